@@ -5,7 +5,7 @@ from random import Random
 
 from simgpu.kernel.workload import Buffer
 from simgpu.machine.compiled import engine
-from simgpu.machine.floorplan import sm_clusters, sm_half
+from simgpu.machine.floorplan import sm_clusters, sm_halves
 from simgpu.machine.memory.placement import lay_out, place
 from simgpu.machine.sizes import FLIT_BYTES, PAGE_BYTES
 from simgpu.machine.windows import longest_windows
@@ -39,7 +39,8 @@ class Machine:
         self.addresses = engine.AddressMap(place(gpu.address_map, gpu.l2, pages[-1], seed))
         self.dispatcher = engine.Dispatcher(clock, gpu)
         self.clusters = sm_clusters(gpu)
-        self.sms = [self.new_sm(number, seed) for number in range(gpu.sm.count)]
+        halves = sm_halves(self.clusters)
+        self.sms = [self.new_sm(number, half, seed) for number, half in enumerate(halves)]
         self.slices = [self.new_slice(number) for number in range(gpu.l2.slices)]
         self.controllers = [
             engine.Controller(dram_clock, number, gpu, self.addresses)
@@ -53,8 +54,7 @@ class Machine:
         if pages[-1] * PAGE_BYTES > gpu.tlb.reach_bytes:
             self.requests.tlb = engine.Tlb(clock.arena, gpu.tlb)
 
-    def new_sm(self, number: int, seed: int) -> engine.Sm:
-        half = sm_half(self.clusters, number)
+    def new_sm(self, number: int, half: int, seed: int) -> engine.Sm:
         return engine.Sm(self.clock, number, half, self.gpu, self.addresses, seed % 2**32)
 
     def new_slice(self, number: int) -> engine.Slice:

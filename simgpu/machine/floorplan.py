@@ -22,9 +22,10 @@ def fullest(clusters: list[int]) -> int:
     return max(map(clusters.count, set(clusters)))
 
 
-def sm_half(clusters: list[int], number: int) -> int:
-    """A cluster lies in one half, unless the clusters cannot be shared out evenly."""
-    return clusters[number] % 2 if max(clusters) % 2 else number % 2
+def sm_halves(clusters: list[int]) -> list[int]:
+    """By SM. A cluster lies in one half, unless the clusters cannot be shared out evenly."""
+    groups = clusters if max(clusters) % 2 else range(len(clusters))
+    return [group % 2 for group in groups]
 
 
 @cache
