@@ -21,8 +21,7 @@ def describe_fault(fault: engine.Fault, buffers: Sequence[Buffer], threads: int)
         what = describe_access(fault, buffers)
     else:
         what = "division by zero" if fault.kind == "division" else instruction.note
-    file, line = fault.kernel_code.program.file, instruction.line
-    return f"{file}:{line}: {what}, in {who} at line {line}"
+    return f"{fault.kernel_code.program.file}:{instruction.line}: {what}, in {who}"
 
 
 def describe_access(fault: engine.Fault, buffers: Sequence[Buffer]) -> str:

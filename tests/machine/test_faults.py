@@ -36,6 +36,11 @@ def test_the_message(statement, what, who):
     assert who in message
 
 
+def test_the_line_is_named_once():
+    expected = "<scenario>:2: division by zero, in thread 5 of block 1 (gid 37)"
+    assert fault("work(1)\na[tid] = 1 // (gid - 37)") == expected
+
+
 def test_the_earliest_fault_is_the_one_reported():
     assert "a[103]" in fault("work(400 - 100 * bid)\na[100 + bid] = 1", blocks=4)
 
