@@ -4,6 +4,7 @@ Values are built from the parser's events, not by PyYAML's constructors. So no t
 size and depth are bounded, and YAML 1.1's surprises (`no`, `010`, `1:30`, dates) do not apply.
 """
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -24,6 +25,8 @@ QUOTE_HINT = "inside {...} or [...], put quotes around an expression that holds 
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9_]+")
+#: An escaped backslash is matched too, so that it cannot start a pair.
+_SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _WORDS = {
     **dict.fromkeys(["", "~", "null"]),
     **{"true": True, "false": False, ".inf": math.inf, "-.inf": -math.inf, ".nan": math.nan},
@@ -61,6 +64,7 @@ def parse_scalar(text: str) -> Any:
 
 def parse_yaml(text: str, name: str) -> Any:
     """The one document in `text`. Messages call the file `name`."""
+    text = _join_surrogates(text)
     spaced = expand_tabs(text, name)
     try:
         return _Builder(yaml.parse(spaced, _PARSER), name).document()
@@ -70,6 +74,22 @@ def parse_yaml(text: str, name: str) -> Any:
     except yaml.reader.ReaderError as error:
         line = spaced.encode()[: error.position].count(b"\n") + 1
         raise ScenarioError(f"{name}:{line}: not valid YAML: {error.reason}") from None
+
+
+def _join_surrogates(text: str) -> str:
+    """JSON escapes an emoji in two halves, which YAML refuses. Elsewhere they may be plain text."""
+    if "\\ud" not in text.lower():
+        return text
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return _SURROGATE_PAIR.sub(_long_escape, text)
+
+
+def _long_escape(escape: re.Match[str]) -> str:
+    character = json.loads(f'"{escape[0]}"')
+    return f"\\U{ord(character):08x}"
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, text: str, name: str) -> str:

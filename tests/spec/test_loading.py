@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -232,3 +234,15 @@ def test_a_kernel_file(tmp_path):
     assert kernel.args == ("a", "a", 128, 0.5)
     assert kernel.defines == {"N": 32, "T": "unsigned int"}
     assert (kernel.source.text, kernel.include) == ("// kernel", (tmp_path,))
+
+
+@pytest.mark.parametrize("text", ["Fast \N{ROCKET}?", "\\\N{ROCKET}", r"Not one: \ud83d\ude80"])
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+def test_json_may_escape_an_emoji_in_two_halves(load, text, ensure_ascii):
+    document = {"description": text, "kernel": KERNEL}
+    assert load(json.dumps(document, ensure_ascii=ensure_ascii)).description == text
+
+
+def test_outside_json_the_halves_of_an_escape_are_plain_text(load):
+    text = r"\ud83d\ude80"
+    assert load(f"description: {text}\nkernel: {KERNEL}").description == text

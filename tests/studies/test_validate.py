@@ -165,3 +165,9 @@ def test_every_bundled_case_loads():
         for case in read_reference(name).cases:
             assert case.citation
             assert case.scenario().kernels
+
+
+def test_a_cases_file_from_json_dump_may_hold_an_emoji(tmp_path):
+    name, path = "a/\N{ROCKET}", tmp_path / "cases.json"
+    path.write_text(json.dumps(reference({"name": name, "measured": 100})))
+    assert name in simgpu.validate(cases=path, jobs=1).tables["cases"].row(0)
