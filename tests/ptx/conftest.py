@@ -11,13 +11,6 @@ SMALL_CHIP = {"sm.count": 4, "l2.slices": 4, "dram.channels": 2, "l2.size_bytes"
 DTYPES = {np.dtype(dtype.numpy): str(dtype) for dtype in DType if dtype is not DType.BF16}
 
 
-@pytest.fixture(scope="session", autouse=True)
-def compiler_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 def _scenario(kernel, blocks, threads, arguments):
     buffers = {
         name: value

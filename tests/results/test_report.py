@@ -5,6 +5,7 @@ import pytest
 
 import simgpu
 from simgpu.cli import main
+from simgpu.results.report import page
 from tests.results.kernels import looping
 
 MARKUP = "</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"
@@ -136,3 +137,9 @@ def test_the_command_checks_the_name_first(command, tmp_path, capsys):
     printed = capsys.readouterr()
     assert (stop.value.code, printed.out) == (2, "") and "ends in .html" in printed.err
     assert (tmp_path / "mine.yaml").read_text() == "kept"
+
+
+def test_a_later_process_does_not_bundle_vega_again(monkeypatch):
+    bundle = page._vega.__wrapped__()
+    monkeypatch.delattr(page.vl_convert, "javascript_bundle")
+    assert page._vega.__wrapped__() == bundle

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from importlib import metadata
 from typing import Any
 
 import altair
 import polars as pl
 import vl_convert
 
+from simgpu.cache import remembered
 from simgpu.results.about import About
 from simgpu.results.plot import sweep_chart
 from simgpu.results.points import Point
@@ -46,8 +48,11 @@ def render(
 
 @cache
 def _vega() -> str:
+    """Bundling takes longer than all the rest of a report."""
     version, _, _ = altair.VEGALITE_VERSION.rpartition(".")
-    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", version)
+    bundle = "window.vegaEmbed = vegaEmbed;", version
+    key = metadata.version("vl-convert-python"), bundle
+    return remembered("vega", key, lambda: (vl_convert.javascript_bundle(*bundle), []))
 
 
 def _curves(summary: pl.DataFrame, swept: Sequence[str]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from simgpu.cache import remembered
 from simgpu.errors import ScenarioError
-from simgpu.kernel.ptx.reading.cache import remembered
 from simgpu.kernel.ptx.reading.toolkit import HEADER_LIST, Toolkit, find_toolkit, scratch_folder
 from simgpu.spec.scenario import FileKernel, Param
 
@@ -49,7 +49,7 @@ def compile_cuda(kernel: FileKernel, architecture: int, epilogue: str = "") -> s
             return _without_scratch(ptx), _headers(scratch, folders, toolkit)
 
     key = (toolkit.versions, _OPTIONS, architecture, texts, [str(each) for each in folders])
-    return remembered(key, compile_afresh)
+    return remembered("nvcc", key, compile_afresh)
 
 
 def count_registers(ptx: str, entry: str, architecture: int, kernel: FileKernel) -> int:
@@ -65,7 +65,7 @@ def count_registers(ptx: str, entry: str, architecture: int, kernel: FileKernel)
             raise _complaint(log, kernel.source.file)
         return found[1], []
 
-    return int(remembered((toolkit.versions, options, ptx), assemble))
+    return int(remembered("nvcc", (toolkit.versions, options, ptx), assemble))
 
 
 def _define(name: str, value: Param, place: str) -> str:

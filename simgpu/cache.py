@@ -1,4 +1,4 @@
-"""Keep the compiler's results on disk, for as long as the files it read stay the same."""
+"""Keep a slow tool's results on disk, for as long as the files it read stay the same."""
 
 import hashlib
 import json
@@ -10,10 +10,10 @@ from pathlib import Path
 import platformdirs
 
 
-def remembered(key: object, compute: Callable[[], tuple[str, list[Path]]]) -> str:
+def remembered(tool: str, key: object, compute: Callable[[], tuple[str, list[Path]]]) -> str:
     """The text that `compute` gives for `key`. It also returns the files that the text rests on."""
     name = hashlib.sha256(json.dumps(key).encode()).hexdigest()
-    entry = platformdirs.user_cache_path("simgpu") / "nvcc" / f"{name}.json"
+    entry = platformdirs.user_cache_path("simgpu") / tool / f"{name}.json"
     with suppress(OSError, ValueError, KeyError):
         stored = json.loads(entry.read_bytes())
         if all(_digest(Path(file)) == digest for file, digest in stored["files"].items()):
