@@ -132,13 +132,13 @@ def _run_sweep(plan: Plan, options: Options) -> Result:
     names = options.tables if options.out is None else TABLE_NAMES
     with open_pool(options.jobs, options.scheduler, plan.count) as pool:
         with progress_bar("Checking", options.progress) as report:
-            coordinates = check_points(plan, report).coordinates
+            checked = check_points(plan, report)
         subject = about(plan, plan.scenario(0))
         with open_output(plan, options.out, options.format) as output:
             store = output.store if output else PointStore(None)
             with progress_bar("Sweeping", options.progress) as report:
-                keys, reused = run_points(plan, pool, store, names, report)
-            points = Points(coordinates, keys)
+                keys, reused = run_points(plan, checked.compiler, pool, store, names, report)
+            points = Points(checked.coordinates, keys)
             summary = points.summary(store)
             if output:
                 output.publish(

@@ -21,6 +21,12 @@ FIRST_CAPABILITY = {
     Opcode.WARP_FLOAT_SUM: 30,
     Opcode.MATCH: 70,
 }
+#: All that compiling reads of a config. A sweep over any other key compiles once.
+COMPILED_KEYS = (
+    *("name", "compute_capability", "l2.slices", "load_store.indivisible_bytes"),
+    *("sm.count", "sm.clock_mhz", "sm.max_warps", "sm.max_threads_per_block", "sm.registers"),
+    "shared_memory.size_bytes",
+)
 
 
 def require(gpu: Gpu, capability: int, feature: str, place: str) -> None:

@@ -10,6 +10,7 @@ from simgpu.results.progress import progress_bar
 from simgpu.results.summary import SummaryRow
 from simgpu.results.table_files import from_bytes
 from simgpu.spec.scenario import Scenario
+from simgpu.sweep.compiler import Compiler
 from simgpu.sweep.executor import execute, open_pool
 from simgpu.sweep.job import prepare
 
@@ -31,7 +32,8 @@ def run_all(
 ) -> list[Run]:
     """A run for each scenario, in their order. Workers stay warm between calls."""
     runs: dict[int, Run] = {}
-    prepared = enumerate(prepare(scenario, tables) for scenario in scenarios)
+    compiler = Compiler()
+    prepared = enumerate(prepare(scenario, tables, compiler) for scenario in scenarios)
     with (
         open_pool(jobs, scheduler, len(scenarios)) as pool,
         progress_bar("Running", progress) as report,

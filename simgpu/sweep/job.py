@@ -12,6 +12,7 @@ from simgpu.results.summary import SummaryRow, blank_row, summary_row
 from simgpu.results.table_files import to_bytes
 from simgpu.results.tables import table
 from simgpu.spec.scenario import FileKernel, Scenario
+from simgpu.sweep.compiler import Compiler
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Job:
     scenario: Scenario
     #: The tables to bring back, beside the summary row.
     tables: Sequence[str] = ()
-    #: Compiled beforehand, if that takes files or a compiler that a worker may lack.
+    #: If it is compiled already, or that takes files or a compiler that a worker may lack.
     workload: Workload | None = None
 
 
@@ -36,10 +37,12 @@ def needs_files(scenario: Scenario) -> bool:
     return any(isinstance(kernel, FileKernel) for kernel in scenario.kernels)
 
 
-def prepare(scenario: Scenario, tables: Sequence[str]) -> Job | Finished:
+def prepare(scenario: Scenario, tables: Sequence[str], compiler: Compiler) -> Job | Finished:
     """The job for a scenario, or its result if it is already plain that it cannot run."""
+    if not needs_files(scenario):
+        return Job(scenario, tables, compiler.known(scenario))
     try:
-        return Job(scenario, tables, compile_workload(scenario) if needs_files(scenario) else None)
+        return Job(scenario, tables, compiler.compile(scenario))
     except ScenarioError as error:
         return refused(scenario, error)
 

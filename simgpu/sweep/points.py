@@ -10,9 +10,10 @@ from simgpu.results.progress import Report
 from simgpu.results.summary import summary_frame
 from simgpu.results.table_files import from_bytes
 from simgpu.spec.plan import Plan
+from simgpu.sweep.compiler import Compiler
 from simgpu.sweep.executor import Pool, execute
 from simgpu.sweep.fingerprint import Fingerprints
-from simgpu.sweep.job import Finished, Job, prepare
+from simgpu.sweep.job import Finished, Job, needs_files, prepare
 from simgpu.sweep.store import PointStore
 
 #: A table is gathered in pieces of about this many rows, or this many points.
@@ -21,7 +22,12 @@ PIECE_POINTS = 500
 
 
 def run_points(
-    plan: Plan, pool: Pool, store: PointStore, tables: Sequence[str], report: Report
+    plan: Plan,
+    compiler: Compiler,
+    pool: Pool,
+    store: PointStore,
+    tables: Sequence[str],
+    report: Report,
 ) -> tuple[list[str], int]:
     """Run what the store lacks. Gives each point's key there, and how many it already had."""
     keys: list[str] = []
@@ -31,8 +37,8 @@ def run_points(
     def missing() -> Iterator[tuple[int, Job | Finished]]:
         for index in range(plan.count):
             scenario = plan.scenario(index)
-            job = prepare(scenario, tables)
-            workload = job.workload if isinstance(job, Job) else None
+            job = prepare(scenario, tables, compiler)
+            workload = job.workload if isinstance(job, Job) and needs_files(scenario) else None
             keys.append(fingerprints.of(scenario, workload) if store.path else str(index))
             if isinstance(job, Job) and store.has(keys[index]):
                 reused.append(index)
