@@ -1,5 +1,9 @@
 """A scenario's buffers and kernels to the workload that the machine runs."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from simgpu.errors import ScenarioError
 from simgpu.kernel.chip import check_launch
 from simgpu.kernel.code.kernel import compile_code_kernel
@@ -8,6 +12,19 @@ from simgpu.kernel.workload import MAX_BUFFERS, Buffer, Launch, Workload
 from simgpu.spec.scenario import BufferSpec, CodeKernel, FileKernel, RandomInit, Scenario, Source
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects that live on; walking them would take a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def compile_workload(scenario: Scenario) -> Workload:
     """Raises `ScenarioError` for a wrong kernel, and `Unsupported` if the GPU cannot run it."""
     buffers = [_buffer(spec, scenario) for spec in scenario.buffers]

@@ -19,6 +19,8 @@ REGISTER_BITS = 64
 class Opcode(Enum):
     """What an instruction does with its sources a, b and c."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and the passes call it a lot.
+
     # Lane by lane. The result is then narrowed to the instruction's dtype: an integer is wrapped
     # and extended to 64 bits again, a float is rounded to nearest even.
     MOVE = auto()

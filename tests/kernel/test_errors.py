@@ -1,6 +1,7 @@
 """Wrong kernels get one message with the place and the cause."""
 
 import contextlib
+import gc
 import random
 import re
 
@@ -8,6 +9,8 @@ import pytest
 
 from simgpu import ScenarioError
 from simgpu.errors import Unsupported
+from simgpu.kernel import compile_workload
+from simgpu.spec import load_scenario
 from tests.kernel.random_kernels import random_scenario
 from tests.kernel.support import launch, scenario, shared
 
@@ -113,3 +116,9 @@ def test_damaged_kernels_compile_or_get_a_message():
             with contextlib.suppress(ScenarioError):
                 compiled += bool(launch(description))
     assert 20 < compiled < 380
+
+
+def test_a_refused_kernel_leaves_the_garbage_collector_on():
+    with pytest.raises(ScenarioError):
+        compile_workload(load_scenario({"kernel": {"blocks": 1, "threads": 1, "code": "x = y"}}))
+    assert gc.isenabled()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from simgpu.errors import ScenarioError
 
@@ -108,15 +109,15 @@ class Statement:
             return int("red" in self.modifiers)
         return int(self.name not in _WITHOUT_RESULT)
 
-    @property
-    def written(self) -> list[str]:
-        names = list(names_in(Group(self.operands[: self.result_count])))
-        return [*names, CARRY] if "cc" in self.modifiers else names
+    @cached_property
+    def written(self) -> tuple[str, ...]:
+        names = tuple(names_in(Group(self.operands[: self.result_count])))
+        return (*names, CARRY) if "cc" in self.modifiers else names
 
-    @property
-    def read(self) -> list[str]:
-        names = list(names_in(Group(self.operands[self.result_count :])))
-        return [*names, CARRY] if self.name in ("addc", "subc", "madc") else names
+    @cached_property
+    def read(self) -> tuple[str, ...]:
+        names = tuple(names_in(Group(self.operands[self.result_count :])))
+        return (*names, CARRY) if self.name in ("addc", "subc", "madc") else names
 
 
 @dataclass(frozen=True)
