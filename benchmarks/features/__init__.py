@@ -1,0 +1,1 @@
+"""The cost of every feature, on a small and a large input, from Python and from a shell."""
