@@ -55,6 +55,9 @@ class ClusterPool:
         future: Future[Finished] = self.executor.submit(_run_if_same, simulator_digest(), job)
         return future
 
+    def check_workers(self) -> None:
+        """The scheduler does that."""
+
     def explain(self, error: BaseException) -> str:
         """Dask has already tried a dead worker's job on others."""
         if isinstance(error, CancelledError):

@@ -18,6 +18,9 @@ class Pool(Protocol):
 
     def submit(self, job: Job) -> Future[Finished]: ...
 
+    def check_workers(self) -> None:
+        """Called while nothing finishes, to fail the jobs that never would."""
+
     def explain(self, error: BaseException) -> str:
         """The `error` of a job that a worker lost. Raises if no other job can run either."""
 
@@ -65,7 +68,10 @@ def execute(
 def _collect(
     pool: Pool, running: dict[Future[Finished], tuple[int, Job]]
 ) -> Iterator[tuple[int, Finished]]:
-    for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+    done = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
+    if not done:
+        pool.check_workers()
+    for future in done:
         number, job = running.pop(future)
         error = CancelledError() if future.cancelled() else future.exception()
         yield number, lost(job.scenario, pool.explain(error)) if error else future.result()

@@ -41,6 +41,16 @@ class LocalPool:
         self.busy[future] = executor
         return future
 
+    def check_workers(self) -> None:
+        """If one dies halfway through sending a result, loky waits for the rest for ever.
+
+        That is because this process holds the pipe's writing end too, and has no public way to it.
+        """
+        self._collect_idle()
+        for executor in self.busy.values():
+            if any(process.exitcode for process in list(executor._processes.values())):
+                executor._result_queue._writer.close()
+
     def explain(self, error: BaseException) -> str:
         if isinstance(error, loky.BrokenProcessPool):
             return "the worker was killed, perhaps for lack of memory"

@@ -95,7 +95,8 @@ def test_a_killed_worker_costs_one_point_which_is_tried_again(scenario, tmp_path
     def submit_and_kill(pool, job):
         if job.scenario.seed != 1:
             return submit(pool, job)
-        future = submit(pool, replace(job, scenario=load_scenario(scenario, set={"reps": ENDLESS})))
+        endless = load_scenario(scenario, set={"reps": ENDLESS})
+        future = submit(pool, replace(job, scenario=endless, workload=None))
         (pid,) = pool.busy[future]._processes
         os.kill(pid, signal.SIGKILL)
         return future
