@@ -30,6 +30,7 @@ issue:
   barrier_cycles: 12                  # fitted
   fence_cycles: 260                   # measured
   fence_drain_cycles: 70              # measured
+  fence_flushes: true                 # measured
 
 dispatch:
   block_cycles: 1.2                   # measured
@@ -41,9 +42,10 @@ load_store:
   request_bytes: 128                  # measured
   queue_depth: 21                     # measured
   request_cycles: 1                   # measured
+  cas_cycles: 2                       # measured
   indivisible_bytes: 16               # measured
   result_cycles: 1.2                  # fitted
-  write_buffer_lines: 8               # assumed: stores to 8 lines merge, to 128 they do not
+  write_buffer_lines: 24              # measured: stores to 24 lines all merge
   write_hold_cycles: 10               # fitted
   write_merge_cycles: 2               # measured
 
@@ -72,10 +74,13 @@ interconnect:
   slice_request_bytes_per_clock: 32   # assumed
   slice_reply_bytes_per_clock: 64     # assumed
   queue_flits: 300                    # fitted: to how many stores a flooded chip holds
+  blocked_flits: 96                   # measured: a load passes that many blocked reds
   output_buffer_packets: 352          # fitted: to how far a lone warp runs ahead
+  output_buffer_flits: 352            # fitted
   latency_spread_cycles: 12           # fitted
   cluster_map: h200                   # measured
   sms_per_cluster: 18                 # datasheet
+  cluster_parts: 3                    # measured
   cluster_request_bytes_per_clock: 400 # fitted
   cluster_reply_bytes_per_clock: 768  # fitted
 
@@ -94,10 +99,11 @@ l2:
   dirty_ways: 7                       # fitted
   latency_cycles: 20                  # assumed
   fetch_bytes: 64                     # measured
-  misses: 104                         # fitted
-  write_back_cycles: 430              # fitted
+  misses: 200                         # fitted
+  write_back_batch: 256               # fitted
   store_sector_clocks: 1              # measured
   repeated_store_clocks: 2            # measured
+  store_lock_clocks: 15               # fitted
   merged_reads: 4                     # measured
   halves: 2                           # measured
   bridge_latency_cycles: 97           # measured
@@ -108,11 +114,12 @@ atomics:
   lock_bytes: 32                      # measured
   latency_cycles: 6                   # assumed
   f64_latency_cycles: 32              # measured
-  miss_sectors: 160                   # fitted
+  miss_sectors: 292                   # fitted
   sector_clocks: 1                    # measured
   partial_sector_clocks: 1.25         # measured
   partial_hazard_lines: 3             # fitted
   f64_sector_clocks: 2                # measured
+  f64_granule_bytes: 16               # measured
   cas_sector_clocks: 2                # measured
   lane_clocks: 0                      # measured
   integer_lock_clocks: 1              # measured
@@ -122,7 +129,7 @@ atomics:
 
 dram:
   channels: 94                        # datasheet: 6016 bits, 64 each
-  queue_depth: 64                     # fitted
+  queue_depth: 48                     # fitted
   scheduler: ready_first              # assumed
   channel_gb_per_s: 51.2              # datasheet
   refresh_share: 0.02                 # fitted
@@ -133,9 +140,9 @@ dram:
   banks: 64                           # fitted
   row_bytes: 1024                     # assumed
   row_miss_ns: 32                     # fitted
-  activate_gap_ns: 2.0                # fitted
-  activate_sector_ns: 0.56            # fitted
-  turnaround_ns: 2.5                  # fitted
+  activate_gap_ns: 2.02               # fitted
+  activate_sector_ns: 0.5             # fitted
+  turnaround_ns: 6                    # fitted
 
 address_map:
   scheme: hashed                      # measured

@@ -5,7 +5,7 @@ from random import Random
 
 from simgpu.kernel.workload import Buffer
 from simgpu.machine.compiled import engine
-from simgpu.machine.floorplan import sm_clusters, sm_halves
+from simgpu.machine.floorplan import sm_clusters, sm_groups, sm_halves
 from simgpu.machine.memory.placement import lay_out, place
 from simgpu.machine.sizes import FLIT_BYTES, PAGE_BYTES
 from simgpu.machine.windows import longest_windows
@@ -94,7 +94,7 @@ class Machine:
     def join_requests(self) -> engine.Crossbar:
         gpu, spec = self.gpu, self.gpu.interconnect
         shared = self.flit_time(spec.cluster_request_bytes_per_clock, spec.clock_mhz)
-        crossbar = engine.Crossbar(self.clock, "request crossbar", shared)
+        crossbar = engine.Crossbar(self.clock, "request crossbar", shared, spec.blocked_flits)
         latency = ticks(spec.latency_cycles / 2)
         flit = self.flit_time(spec.sm_request_bytes_per_cycle, gpu.sm.clock_mhz)
         inputs = [
@@ -108,10 +108,12 @@ class Machine:
         for sm, link in zip(self.sms, inputs, strict=True):
             sm.load_store.requests = link
             if spec.queue_flits:
-                link.limit_flits(spec.queue_flits)
+                link.limit_flits(spec.queue_depth, spec.queue_flits)
         for slice_, link in zip(self.slices, outputs, strict=True):
             slice_.requests = link
-        crossbar.connect(inputs, outputs, self.clusters + [NO_PORT] * len(outputs))
+            if spec.output_buffer_flits:
+                link.limit_flits(buffered, spec.output_buffer_flits)
+        crossbar.connect(inputs, outputs, self.clusters + [NO_PORT] * len(outputs), sm_groups(gpu))
         return crossbar
 
     def join_replies(self) -> engine.Crossbar:
@@ -161,14 +163,14 @@ class Machine:
 
     def join_controllers(self) -> None:
         dram, slice_count = self.gpu.dram, len(self.slices)
-        latency = ticks(dram.latency_cycles / 2)
+        latency, batch = ticks(dram.latency_cycles / 2), self.gpu.l2.write_back_batch
         interval = max(1, ticks(dram.sector_ns * self.gpu.sm.clock_mhz / 1000))
         for number, slice_ in enumerate(self.slices):
             first = number * dram.channels // slice_count
             last = ((number + 1) * dram.channels - 1) // slice_count
             for controller in self.controllers[first : last + 1]:
                 reads = engine.Link(slice_, controller, latency, 1, interval)
-                writes = engine.Link(slice_, controller, latency, 1, interval)
+                writes = engine.Link(slice_, controller, latency, batch, interval)
                 fills = engine.Link(controller, slice_, latency, dram.queue_depth, interval)
                 slice_.connect(reads, writes, fills)
                 controller.connect(reads, writes, fills)

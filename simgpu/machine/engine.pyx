@@ -45,13 +45,16 @@ include "memory/cache.py"
 include "memory/misses.py"
 
 include "interconnect/tlb.py"
+include "interconnect/backlog.py"
 include "interconnect/crossbar.py"
 
 include "dram/controller.py"
 
 include "l2/alu.py"
+include "l2/stores.py"
 include "l2/hot_spots.py"
 include "l2/ports.py"
+include "l2/write_backs.py"
 include "l2/slice.py"
 include "l2/lookahead.py"
 include "l2/cached.py"

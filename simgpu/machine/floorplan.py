@@ -1,21 +1,59 @@
-"""Which cluster each SM is in, and so which half of L2 is near it."""
+"""Which cluster each SM is in, and so which port it shares and which half of L2 is near it."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import count
 
 from simgpu.errors import ScenarioError
 from simgpu.spec.gpu import Gpu
 
+#: Without a measured map, a cluster's SMs go to its parts in runs of this many: a TPC.
+SMS_PER_TURN = 2
+
 
 def sm_clusters(gpu: Gpu) -> list[int]:
-    """By SM, in the order in which SMs get their first blocks."""
+    """By SM, in the order in which a growing grid takes SMs."""
+    clusters = -(-gpu.sm.count // gpu.interconnect.sms_per_cluster)
+    return measured_clusters(gpu) or [number % clusters for number in range(gpu.sm.count)]
+
+
+def measured_clusters(gpu: Gpu) -> list[int] | None:
     if name := gpu.interconnect.cluster_map:
         measured = read_map(name, "clusters", "interconnect.cluster_map")
         if len(measured) == gpu.sm.count and fullest(measured) == gpu.interconnect.sms_per_cluster:
             return measured
-    count = -(-gpu.sm.count // gpu.interconnect.sms_per_cluster)
-    return [number % count for number in range(gpu.sm.count)]
+    return None
+
+
+def sm_groups(gpu: Gpu) -> list[int]:
+    """By SM, the group that takes its turns at a busy slice."""
+    clusters, each = sm_clusters(gpu), gpu.interconnect.cluster_parts
+    if not each:
+        return list(range(gpu.sm.count))
+    parts = sm_parts(gpu, clusters)
+    numbers: dict[tuple[int, int], int] = defaultdict(count().__next__)
+    return [numbers[group] for group in zip(clusters, parts, strict=True)]
+
+
+def sm_parts(gpu: Gpu, clusters: list[int]) -> list[int]:
+    spec = gpu.interconnect
+    if measured_clusters(gpu):
+        measured = read_map(spec.cluster_map, "parts", "interconnect.cluster_map")
+        if max(measured) + 1 == spec.cluster_parts:
+            return measured
+    ranks: dict[int, Iterator[int]] = defaultdict(count)
+    return [next(ranks[cluster]) // SMS_PER_TURN % spec.cluster_parts for cluster in clusters]
+
+
+def dispatch_order(gpu: Gpu, blocks: int) -> list[int]:
+    """The SMs by their first blocks. A measured chip numbers those cluster by cluster."""
+    sms = range(gpu.sm.count)
+    if clusters := measured_clusters(gpu):
+        return [*sorted(sms[:blocks], key=clusters.__getitem__), *sms[blocks:]]
+    return list(sms)
 
 
 def fullest(clusters: list[int]) -> int:

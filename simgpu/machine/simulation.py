@@ -12,6 +12,7 @@ from simgpu.machine.compiled import engine
 from simgpu.machine.contents import Contents
 from simgpu.machine.counters import Counters, Stopped
 from simgpu.machine.diagnosis import describe_fault, describe_hang, describe_overrun
+from simgpu.machine.floorplan import dispatch_order
 from simgpu.machine.occupancy import blocks_per_sm
 from simgpu.machine.record import Progress, Record
 from simgpu.machine.sm.place import WarpPlace
@@ -82,6 +83,7 @@ class Run:
         kernel = engine.Kernel(self.machine.clock.arena, launch, self.machine.backing)
         sizes = kernel.shared_bytes, kernel.local_bytes
         kernel.blocks_per_sm = blocks_per_sm(self.machine.gpu, launch, *sizes)
+        kernel.order_sms(self.machine.clock.arena, dispatch_order(self.machine.gpu, launch.blocks))
         return kernel
 
     def finish(self, trace: bool = False) -> Record:

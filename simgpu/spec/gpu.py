@@ -59,6 +59,9 @@ class Issue(Block):
     barrier_cycles: Delay = Field(description="From the last arrival at a barrier to the release")
     fence_cycles: Delay = Field(description="A fence, unless the SM's writes take longer")
     fence_drain_cycles: Delay = Field(default=0, description="From their end to the fence's")
+    fence_flushes: bool = Field(
+        default=False, description="Whether it also goes to the slices used since the last one"
+    )
 
 
 class Dispatch(Block):
@@ -82,6 +85,7 @@ class LoadStore(Block):
     request_bytes: Granule = Field(description="For `line`: the most that one request covers")
     queue_depth: Depth = Field(description="Warp instructions waiting for the load/store unit")
     request_cycles: Rate = Field(description="The unit's time per request")
+    cas_cycles: Delay = Field(default=0, description="The same for a CAS, where that is longer")
     result_cycles: Delay = Field(
         default=0, description="After the last reply, for each further request of the instruction"
     )
@@ -118,6 +122,9 @@ class Interconnect(Block):
         description="One way, between an SM and a slice"
     )
     queue_depth: Depth = Field(description="Packets waiting at each input of the crossbar")
+    blocked_flits: Depth = Field(
+        default=1, description="An SM's requests pass earlier ones until this much is blocked"
+    )
     clock_mhz: Megahertz = Field(description="The crossbar's clock")
     headers_beside_data: bool = Field(
         default=False, description="Whether a request's header has wires of its own"
@@ -132,6 +139,9 @@ class Interconnect(Block):
     output_buffer_packets: Annotated[int, Field(ge=0, le=65536)] = Field(
         default=0, description="Requests that the crossbar holds for each slice"
     )
+    output_buffer_flits: Annotated[int, Field(ge=0, le=65536)] = Field(
+        default=0, description="If not 0, it also holds only this many flits of them"
+    )
     latency_spread_cycles: Delay = Field(
         default=0, description="The farthest SM's way is this much longer than the nearest's"
     )
@@ -141,6 +151,9 @@ class Interconnect(Block):
         description="Measured clusters in configs/maps, used if the SM count matches",
     )
     sms_per_cluster: Units = Field(description="Neighbours that share a port (a GPC or a TPC)")
+    cluster_parts: Annotated[int, Field(ge=0, le=4096)] = Field(
+        default=0, description="Groups of them (CPCs) that a busy slice serves in turn; 0 for SMs"
+    )
     cluster_request_bytes_per_clock: Rate = Field(description="That shared port, outward")
     cluster_reply_bytes_per_clock: Rate = Field(description="That shared port, inward")
 
@@ -171,9 +184,15 @@ class L2(Block):
     write_back_cycles: Delay = Field(
         default=0, description="A fetch waits this long for a write-back that it has forced"
     )
+    write_back_batch: Annotated[int, Field(ge=1, le=1024)] = Field(
+        default=1, description="Write-backs that a slice gathers before it sends them to DRAM"
+    )
     store_sector_clocks: Delay = Field(default=0, description="A slice's time per stored sector")
     repeated_store_clocks: Delay = Field(
-        default=0, description="The least time between two stores to one line"
+        default=0, description="The least time between successive stores to one line"
+    )
+    store_lock_clocks: Delay = Field(
+        default=0, description="The same if stores to other lines have come between them"
     )
     merged_reads: Units = Field(
         default=1, description="Successive equal reads that share one reply's time on the wire"
@@ -196,7 +215,8 @@ class Atomics(Block):
     latency_cycles: Delay = Field(description="Added to a load's latency")
     f64_latency_cycles: Delay = Field(default=0, description="Added to that for f64 values")
     miss_sectors: Annotated[int, Field(ge=4, le=2**20)] = Field(
-        default=2**20, description="Sectors of operands that may wait in a slice for a fetch"
+        default=2**20,
+        description="Sectors that atomics behind a miss may bring or evict, per slice",
     )
     sector_clocks: Delay = Field(description="The ALU's time for a full sector")
     partial_sector_clocks: Delay = Field(description="The same for part of a sector")
@@ -204,7 +224,10 @@ class Atomics(Block):
         default=0, description="That applies only to one of this many latest lines; 0 for any line"
     )
     f64_sector_clocks: Delay = Field(description="The same for f64 values")
-    cas_sector_clocks: Delay = Field(description="The same for compare-and-swap")
+    f64_granule_bytes: Literal[8, 16, 32] = Field(
+        default=8, description="They take their share of that for each such piece that they touch"
+    )
+    cas_sector_clocks: Delay = Field(description="The time per sector of a CAS of several lanes")
     lane_clocks: Delay = Field(description="The ALU's time per lane, where that is longer")
     integer_lock_clocks: Delay = Field(description="An integer operation holds its lock")
     float_lock_clocks: Delay = Field(description="A float operation holds its lock")

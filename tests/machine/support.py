@@ -47,6 +47,7 @@ CHIPS = {
         "l2.store_sector_clocks": 1.5,
         "l2.repeated_store_clocks": 4,
         "l2.merged_reads": 4,
+        "l2.store_lock_clocks": 9,
         "atomics.miss_sectors": 6,
     },
     "refreshing": {
@@ -62,6 +63,19 @@ CHIPS = {
         "atomics.lock_queue_clocks": 2,
         "atomics.partial_hazard_lines": 2,
         "atomics.partial_sector_clocks": 2,
+    },
+    "passing": {
+        **UNEVEN,
+        "l2.halves": 2,
+        "l2.queue_depth": 1,
+        "l2.write_back_batch": 5,
+        "l2.dirty_ways": 1,
+        "interconnect.blocked_flits": 7,
+        "interconnect.cluster_parts": 1,
+        "interconnect.output_buffer_packets": 4,
+        "interconnect.output_buffer_flits": 2,
+        "issue.fence_flushes": True,
+        "load_store.cas_cycles": 3,
     },
     "short tlb": {"tlb.reach_bytes": 2**21, "tlb.miss_cycles": 20, "dram.scheduler": "in_order"},
     "late writes": {

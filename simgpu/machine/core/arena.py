@@ -1,6 +1,7 @@
 """Host memory for one machine: zeroed, handed out in order, and released all at once."""
 
 import mmap
+from collections.abc import Sequence
 
 import cython
 from cython.cimports.libc.stdlib import abort
@@ -76,6 +77,15 @@ class Arena:
             munmap(self.block, self.block_size)
             self.block = cython.cast(Bytes, earlier)
             self.block_size = earlier_size
+
+
+@cython.cfunc
+@cython.exceptval(check=True)
+def copy_numbers(arena: Arena, numbers: Sequence[int]) -> cython.p_int:
+    copy = cython.cast(cython.p_int, arena.allocate(len(numbers) * cython.sizeof(cython.int)))
+    for position in range(len(numbers)):
+        copy[position] = numbers[position]
+    return copy
 
 
 @cython.final

@@ -31,7 +31,9 @@ class Link(Meter):
     ring_mask: Count
     #: When each of the latest packets was taken out. Its credit set out then.
     departures: Words
-    #: The arrival of the first packet, or NEVER.
+    #: Packets that the receiver has seen. It may leave some of them in the queue for a while.
+    taken: Count
+    #: The arrival of the first packet after those, or NEVER.
     due = cython.declare(Time, visibility="readonly")
     sent = cython.declare(Count, visibility="readonly")
     credits: Count
@@ -82,9 +84,12 @@ class Link(Meter):
         self.due = NEVER
         sender.clock.parts.append(self)
 
-    def limit_flits(self, queue_flits: int) -> None:
-        """Room is reckoned as if the packets under way were all as large as the latest."""
-        self.flit_credits = self.most_credits - self.capacity + queue_flits
+    def limit_flits(self, packets: int, flits: int) -> None:
+        """The room for that many packets holds only that many flits.
+
+        It is reckoned as if the packets under way were all as large as the latest.
+        """
+        self.flit_credits = self.most_credits - packets + flits
 
     def disconnect(self) -> None:
         self.sender = self.receiver = None
@@ -103,7 +108,7 @@ class Link(Meter):
     @cython.cfunc
     @cython.inline
     def first(self) -> cython.pointer[Packet]:
-        return self.at(self.served)
+        return self.at(self.taken)
 
     @cython.ccall
     @cython.inline
@@ -128,7 +133,7 @@ class Link(Meter):
         slot = self.at(self.sent)
         slot[0] = packet[0]
         slot.time = self.last_arrival
-        if self.sent == self.served:
+        if self.sent == self.taken:
             self.due = self.last_arrival
             self.receiver.wake_at(self.due)
         self.sent += 1
@@ -144,15 +149,29 @@ class Link(Meter):
     @cython.inline
     def pop(self, now: Time) -> cython.void:
         """Take out the first packet."""
+        packet = self.first()
+        self.take()
+        self.release(packet, now)
+
+    @cython.cfunc
+    @cython.inline
+    def take(self) -> cython.void:
+        """Go on to the next packet. The first keeps its place in the queue until `release`."""
+        self.taken += 1
+        self.due = self.first().time if self.taken < self.sent else NEVER
+        prefetch(self.at(self.taken + RING_LOOKAHEAD))
+
+    @cython.cfunc
+    @cython.inline
+    def release(self, packet: cython.pointer[Packet], now: Time) -> cython.void:
+        """Depths and total waits are the same whichever packet leaves: count it as the oldest."""
         if self.tracer is not None:
-            self.tracer.note_packet(self.first(), self.due, now)
-        entered = self.due
+            self.tracer.note_packet(packet, packet.time, now)
+        entered = self.at(self.served).time
         if now > entered:
-            entered = self.measure_queue(now)
+            entered = self.measure_queue(entered, now)
         self.departures[self.served & self.ring_mask] = now
         self.count_served(now, entered)
-        self.due = self.first().time if self.served < self.sent else NEVER
-        prefetch(self.at(self.served + RING_LOOKAHEAD))
         prefetch(self.departures + ((self.served + TIMES_PER_HOST_LINE) & self.ring_mask))
         if self.starved:
             self.starved = False
@@ -160,9 +179,9 @@ class Link(Meter):
 
     @cython.cfunc
     @cython.inline
-    def measure_queue(self, now: Time) -> Time:
-        """Return when the first packet entered the queue, and note how deep it made it."""
-        entered = max(self.due, self.departure(self.served - self.capacity))
+    def measure_queue(self, arrival: Time, now: Time) -> Time:
+        """Return when the oldest packet entered the queue, and note how deep it made it."""
+        entered = max(arrival, self.departure(self.served - self.capacity))
         while self.peak < self.capacity and (
             self.peak == 0 or self.departure(self.served - self.peak) > entered
         ):
@@ -184,7 +203,7 @@ class Link(Meter):
     def foresee_receiving(self) -> cython.void:
         """Have the host fetch what the next pops will read."""
         for number in range(RING_LOOKAHEAD // PACKETS_PER_HOST_LINE + 1):
-            prefetch(self.at(self.served + number * PACKETS_PER_HOST_LINE))
+            prefetch(self.at(self.taken + number * PACKETS_PER_HOST_LINE))
         prefetch(self.departures + (self.served & self.ring_mask))
         prefetch(self.departures + ((self.served - self.capacity) & self.ring_mask))
 

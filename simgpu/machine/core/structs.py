@@ -148,17 +148,34 @@ MergedStore = cython.struct(access=Access, step=Step, first=cython.pointer[Step]
 
 #: Sectors on their way into a cache, and the requests that wait for them.
 Fetch = cython.struct(
-    bytes=cython.uchar[128],
     line=LineNumber,
     sectors=Mask,
     first=cython.p_void,  # Waiters
     last=cython.p_void,
+    first_atomic=cython.p_void,  # which stands in the line of atomics instead
+    cause=cython.p_void,  # the Waiter that started it
+    padding=cython.uchar[24],  # to the next cache line
+    bytes=cython.uchar[128],  # only for a copy
 )
 
 #: Touched lines are numbered from 1, in the order in which they were first touched.
 TouchedLine = cython.struct(number=cython.uint, line=LineNumber)
 
-Waiter = cython.struct(packet=Packet, next=cython.p_void)
+Waiter = cython.struct(
+    packet=Packet,
+    next=cython.p_void,
+    lacks_data=cython.bint,  # whether an atomic's own fetch is still out
+    sectors=cython.int,  # its room in the line of atomics
+)
+
+#: A packet that waits in a crossbar for its output.
+Blocked = cython.struct(
+    next=cython.p_void,  # the first from the group whose turn is next; a pool overwrites it
+    behind=cython.p_void,  # the next from the same group
+    packet=Packet,
+    ready=Time,
+    input=cython.int,
+)
 
 Line = cython.struct(
     bytes=Bytes,  # NULL until they are first needed
@@ -189,9 +206,12 @@ HotLine = cython.struct(
     first_wait=Time,
 )
 
+WriteBack = cython.struct(
+    link=cython.p_void, line=LineNumber, kind=cython.uchar, sectors=cython.uchar
+)
+
 Transfer = cython.struct(
     admitted=Time,
-    ready=Time,
     row=cython.uint,
     bank=cython.ushort,
     port=cython.ushort,
@@ -213,14 +233,14 @@ Port = cython.struct(
 
 HeapEntry = cython.struct(key=Word, item=cython.p_void)
 
-#: An input or an output of a crossbar. The inputs that wait for an output form a list.
+#: An input or an output of a crossbar.
 Terminal = cython.struct(
     link=cython.p_void,
     free=Time,
     port=cython.int,
-    next=cython.int,
-    last=cython.int,
-    waits=cython.bint,
+    blocked=cython.int,  # flits from an input that wait for their outputs
+    first=cython.pointer[Blocked],  # of those that wait for an output
+    last=cython.pointer[Blocked],
 )
 
 #: A stretch of time that a warp or one of its requests spent at some place.

@@ -91,7 +91,7 @@ class Tracer:
     @cython.cfunc
     def note_fetch(self, fetch: cython.p_void, start: Time, end: Time) -> cython.void:
         if fetch:
-            cause = cython.cast(cython.pointer[Fetch], fetch).first
+            cause = cython.cast(cython.pointer[Fetch], fetch).cause
             packet = cython.address(cython.cast(cython.pointer[Waiter], cause).packet)
             self.note_packet(packet, start, end)
 

@@ -60,7 +60,6 @@ class Controller(Component):
     activate_gap: Time
     activate_sector_time: Time
     turnaround: Time
-    write_back_time: Time
     refresh_time: Time
     refresh_interval: Time
     refresh_lead: Time
@@ -99,7 +98,6 @@ class Controller(Component):
         self.activate_gap = to_ticks(dram.activate_gap_ns * cycles_per_ns)
         self.activate_sector_time = to_ticks(dram.activate_sector_ns * cycles_per_ns)
         self.turnaround = to_ticks(dram.turnaround_ns * cycles_per_ns)
-        self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
         self.refresh_time = to_ticks(dram.bank_refresh_ns * cycles_per_ns)
         self.refresh_interval = max(1, to_ticks(dram.bank_refresh_interval_ns * cycles_per_ns))
         self.refresh_lead = murmur(number + 1)
@@ -154,7 +152,6 @@ class Controller(Component):
         if self.refresh_time:
             self.check_refresh(transfer.bank, now)
         transfer.admitted, transfer.port = now, self.next_input
-        transfer.ready = now + (self.write_back_time if packet.lanes else 0)
         transfer.payload, transfer.kind = packet.payload, packet.kind
         transfer.line, transfer.sectors = packet.line, packet.sectors
         link.pop(now)
@@ -176,13 +173,13 @@ class Controller(Component):
     @cython.inline
     def activation(self, transfer: cython.pointer[Transfer]) -> Time:
         """When its row can start to open. That overlaps the transfers of other banks."""
-        return max(transfer.ready, self.banks[transfer.bank].free, self.next_activate)
+        return max(transfer.admitted, self.banks[transfer.bank].free, self.next_activate)
 
     @cython.cfunc
     @cython.inline
     def earliest_start(self, transfer: cython.pointer[Transfer], now: Time) -> Time:
         turns: cython.bint = (transfer.kind == WRITE or transfer.kind == PATCH) != self.writing
-        start = max(now, transfer.ready, self.bus_free + (self.turnaround if turns else 0))
+        start = max(now, self.bus_free + (self.turnaround if turns else 0))
         if self.banks[transfer.bank].row == transfer.row:
             return start
         return max(start, self.activation(transfer) + self.row_miss_time)

@@ -1,4 +1,4 @@
-"""A crossbar. Each input is a FIFO, so a packet whose output is full blocks those behind it."""
+"""A crossbar. Packets whose outputs are full block their input, once there are enough of them."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ if not cython.compiled:
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.prefetch import prefetch_bytes
     from simgpu.machine.core.structs import Bits, Count, Packet, Port, Terminal, Time
+    from simgpu.machine.interconnect.backlog import Backlog
     from simgpu.machine.interconnect.tlb import Tlb
 
 FEW_TERMINALS = cython.declare(cython.const[cython.int], 16)
@@ -30,7 +31,7 @@ class Crossbar(Component):
     """Inputs and outputs are numbered together as terminals, inputs first.
 
     An input acts when its first packet may move; an output, when it has a credit for the inputs
-    that wait for it, first come first served. They act in order of cycle, and then of number.
+    that wait for it, whose groups take turns. They act in order of cycle, and then of number.
     """
 
     links: list[Link]
@@ -40,6 +41,8 @@ class Crossbar(Component):
     ports: cython.pointer[Port]
     port_count: cython.int
     port_flit_time: Time
+    backlog: Backlog
+    most_blocked: cython.int
     #: For each cycle of the window, a bit per terminal that acts in it.
     agenda: cython.pointer[Bits]
     agenda_words: cython.int
@@ -49,14 +52,23 @@ class Crossbar(Component):
     next_action: Time
     tlb = cython.declare(Tlb, visibility="public")
 
-    def __init__(self, clock: Clock, name: str, port_flit_time: Time) -> None:
+    def __init__(
+        self, clock: Clock, name: str, port_flit_time: Time, most_blocked: int = 1
+    ) -> None:
         Component.__init__(self, clock, name)
-        self.port_flit_time = port_flit_time
+        self.port_flit_time, self.most_blocked = port_flit_time, most_blocked
 
     def connect(
-        self, inputs: Sequence[Link], outputs: Sequence[Link], ports: Sequence[int]
+        self,
+        inputs: Sequence[Link],
+        outputs: Sequence[Link],
+        ports: Sequence[int],
+        groups: Sequence[int] = (),
     ) -> None:
-        """`ports` gives the shared port of each input and then of each output, or -1 for none."""
+        """`ports` gives the shared port of each input and then of each output, or -1 for none.
+
+        `groups` gives the group of each input, if they do not take turns one by one.
+        """
         arena = self.clock.arena
         self.links = [*inputs, *outputs]
         self.input_count, self.terminal_count = len(inputs), len(self.links)
@@ -65,7 +77,8 @@ class Crossbar(Component):
         for number, port in enumerate(ports):
             terminal = self.terminals + cython.cast(cython.int, number)
             terminal.link = cython.cast(cython.p_void, self.links[number])
-            terminal.port, terminal.next = port, NONE
+            terminal.port = port
+        self.backlog = Backlog(arena, groups or range(len(inputs)), len(outputs))
         self.port_count = max(ports) + 1
         shared = arena.allocate(self.port_count * cython.sizeof(Port))
         self.ports = cython.cast(cython.pointer[Port], shared)
@@ -77,10 +90,10 @@ class Crossbar(Component):
     def advance(self, horizon: Time) -> Time:
         self.start, self.horizon, self.next_action = self.clock.start, horizon, NEVER
         for number in range(self.input_count):
-            if not self.terminals[number].waits:
+            if self.terminals[number].blocked < self.most_blocked:
                 self.plan(number, max(self.link(number).due, self.terminals[number].free))
         for number in range(self.input_count, self.terminal_count):
-            if self.terminals[number].next != NONE:
+            if self.terminals[number].first:
                 self.plan(number, self.link(number).credit_time())
         if self.planned > FEW_TERMINALS:
             self.foresee()
@@ -138,49 +151,66 @@ class Crossbar(Component):
     @cython.inline
     def offer(self, number: cython.int) -> cython.void:
         source, terminal = self.link(number), self.terminals + number
-        now = max(source.due, terminal.free)
-        target = self.input_count + source.first().destination
+        now, packet = max(source.due, terminal.free), source.first()
+        leaves = self.cross(terminal, packet, now)
+        source.take()
+        target = self.input_count + packet.destination
         output = self.terminals + target
-        if output.next == NONE:
-            credit_time = self.link(target).credit_time()
-            if credit_time <= now:
-                self.move(number, target, now)
-                return
-            output.next = number
-            self.plan(target, credit_time)
+        credit_time = NEVER if output.first else self.link(target).credit_time()
+        if credit_time <= now:
+            self.deliver(packet, number, target, now, leaves)
         else:
-            self.terminals[output.last].next = number
-        output.last = number
-        terminal.next, terminal.waits = NONE, True
-
-    @cython.cfunc
-    def grant(self, target: cython.int) -> cython.void:
-        output, link = self.terminals + target, self.link(target)
-        number = output.next
-        terminal = self.terminals + number
-        output.next, terminal.waits = terminal.next, False
-        now = max(link.credit_time(), output.free, self.link(number).due, terminal.free)
-        output.free = now
-        self.move(number, target, now)
-        if output.next != NONE:
-            self.plan(target, max(now, link.credit_time()))
+            self.plan(target, credit_time)
+            self.backlog.add(output, packet, number, leaves)
+            terminal.blocked += max(1, packet.flits)
+        if terminal.blocked < self.most_blocked:
+            self.plan(number, max(source.due, terminal.free))
 
     @cython.cfunc
     @cython.inline
-    def move(self, number: cython.int, target: cython.int, now: Time) -> cython.void:
-        source, terminal = self.link(number), self.terminals + number
-        packet = source.first()
-        leaves = now
+    def cross(
+        self, terminal: cython.pointer[Terminal], packet: cython.pointer[Packet], now: Time
+    ) -> Time:
+        """Pass an input's first packet through the TLB and its port, and return when it is."""
+        source, leaves = cython.cast(Link, terminal.link), now
         if self.tlb is not None:
             leaves = self.tlb.translated(packet.line, packet.time, now)
         if terminal.port != NONE:
             leaves = max(leaves, self.pass_port(terminal.port, packet, now))
         terminal.free = leaves + max(source.interval, packet.flits * source.flit_time)
+        return leaves
+
+    @cython.cfunc
+    def grant(self, target: cython.int) -> cython.void:
+        output, link = self.terminals + target, self.link(target)
+        blocked = self.backlog.remove(output)
+        number, packet = blocked.input, cython.address(blocked.packet)
+        terminal = self.terminals + number
+        now = output.free = max(link.credit_time(), output.free, packet.time)
+        self.deliver(packet, number, target, now, blocked.ready)
+        was_full: cython.bint = terminal.blocked >= self.most_blocked
+        terminal.blocked -= max(1, packet.flits)
+        if was_full and terminal.blocked < self.most_blocked:
+            terminal.free = max(terminal.free, now)
+            self.plan(number, max(self.link(number).due, terminal.free))
+        if output.first:
+            self.plan(target, max(now, link.credit_time()))
+
+    @cython.cfunc
+    @cython.inline
+    def deliver(
+        self,
+        packet: cython.pointer[Packet],
+        number: cython.int,
+        target: cython.int,
+        now: Time,
+        ready: Time,
+    ) -> cython.void:
         if self.terminals[target].port != NONE:
-            leaves = max(leaves, self.pass_port(self.terminals[target].port, packet, now))
-        self.link(target).send(packet, now, leaves)
-        source.pop(now)
-        self.plan(number, max(source.due, terminal.free))
+            ready = max(ready, self.pass_port(self.terminals[target].port, packet, now))
+        self.link(target).send(packet, now, ready)
+        # Terminals of one cycle act by number, which is not quite the order of their times.
+        self.link(number).release(packet, max(now, self.link(number).last_served))
 
     @cython.cfunc
     @cython.inline

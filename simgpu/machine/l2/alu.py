@@ -52,6 +52,7 @@ class AtomicAlu:
     integer_lock_time: Time
     float_lock_time: Time
     lock_bytes: cython.int
+    f64_granule_bytes: cython.int
     red_locks_out_stores: cython.bint
     #: Whether one request can bring several lanes for one word.
     lanes_may_collide: cython.bint
@@ -86,7 +87,7 @@ class AtomicAlu:
         self.float_lock_time = to_ticks(atomics.float_lock_clocks * clock_cycles)
         self.lock_queue_time = to_ticks(atomics.lock_queue_clocks * clock_cycles)
         self.recent_count = atomics.partial_hazard_lines
-        self.lock_bytes = atomics.lock_bytes
+        self.lock_bytes, self.f64_granule_bytes = atomics.lock_bytes, atomics.f64_granule_bytes
         self.red_locks_out_stores = atomics.red_locks_out_stores
         self.lanes_may_collide = gpu.load_store.coalescing == "half_warp"
         locks = arena.allocate(MAX_LOCKS * cython.sizeof(Lock))
@@ -143,11 +144,11 @@ class AtomicAlu:
     @cython.inline
     def arithmetic_time(self, packet: cython.pointer[Packet], step: cython.pointer[Step]) -> Time:
         lanes = count_bits(packet.lanes)
-        size = lanes * step.lane_bytes
         duration: Time = 0
-        if step.operation == ATOMIC_CAS:
-            duration = size * self.cas_sector_time // SECTOR_BYTES
+        if step.operation == ATOMIC_CAS and lanes > 1:
+            duration = count_bits(packet.sectors) * self.cas_sector_time
         elif adds_doubles(step):
+            size = count_bits(pieces_of(packet, self.f64_granule_bytes)) * self.f64_granule_bytes
             duration = size * self.f64_sector_time // SECTOR_BYTES
         return max(duration, lanes * self.lane_time)
 
@@ -156,12 +157,7 @@ class AtomicAlu:
         """What a request locks, or needs unlocked, within its line."""
         if self.lock_bytes >= SECTOR_BYTES:
             return widen_sectors(packet.sectors, self.lock_bytes)
-        words = words_of(access_of(packet), packet.lanes)
-        granules: Mask = 0
-        while words:
-            granules |= ONE << (lowest_bit(words) * BANK_BYTES // self.lock_bytes)
-            words &= words - 1
-        return granules
+        return pieces_of(packet, self.lock_bytes)
 
     @cython.cfunc
     @cython.inline
@@ -233,6 +229,17 @@ class AtomicAlu:
             words &= words - 1
         lock.target = cython.NULL
         self.late_writes -= 1
+
+
+@cython.cfunc
+def pieces_of(packet: cython.pointer[Packet], size: cython.int) -> Mask:
+    """The aligned pieces of a line that a request touches."""
+    words, shift = words_of(access_of(packet), packet.lanes), lowest_bit(size // BANK_BYTES)
+    pieces: Mask = 0
+    while words:
+        pieces |= ONE << (lowest_bit(words) >> shift)
+        words &= words - 1
+    return pieces
 
 
 @cython.cfunc

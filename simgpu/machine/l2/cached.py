@@ -13,10 +13,12 @@ if not cython.compiled:
         ONE,
         PATCH,
         READ,
+        REDUCE,
         SECTOR_BYTES,
         SECTORS,
         STORE,
         WRITE,
+        to_ticks,
     )
     from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
@@ -24,6 +26,7 @@ if not cython.compiled:
     from simgpu.machine.l2.lookahead import foresee_fills, look_ahead
     from simgpu.machine.l2.ports import send_to_dram
     from simgpu.machine.l2.slice import Slice
+    from simgpu.machine.l2.write_backs import WriteBacks
     from simgpu.machine.memory.addresses import AddressMap, widen_sectors
     from simgpu.machine.memory.backing import Backing
     from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache
@@ -45,7 +48,10 @@ class CachedSlice(Slice):
     addresses: AddressMap
     fetch_bytes: cython.int
     dirty_limit: cython.int
-    last_write_back: Time
+    write_backs: WriteBacks
+    write_back_time: Time
+    #: The sectors that the request in hand has forced out.
+    evicted: Mask
 
     def __init__(
         self, clock: Clock, number: int, gpu: Gpu, backing: Backing, addresses: AddressMap
@@ -55,6 +61,8 @@ class CachedSlice(Slice):
         self.cache = Cache(clock.arena, size_bytes, gpu.l2.ways)
         self.addresses = addresses
         self.fetch_bytes, self.dirty_limit = gpu.l2.fetch_bytes, gpu.l2.dirty_ways
+        self.write_backs = WriteBacks(clock.arena, gpu.l2.write_back_batch)
+        self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
 
     def inherit(self, earlier: "CachedSlice") -> None:
         """Start with the lines that a slice held at the end of an earlier run."""
@@ -92,9 +100,9 @@ class CachedSlice(Slice):
     def serve_home(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.int:
         """Serve a request for one of its own lines. Return the line's slot, or NONE if it waits."""
         cache, first = self.cache, self.set_of(packet.line)
-        slot = cache.find(first, packet.line)
+        slot, self.evicted = cache.find(first, packet.line), 0
         hits = packet.kind == STORE or cache.holds(slot, packet.sectors)
-        if not (self.can_answer(packet, gate, now) if hits else self.can_miss(packet, gate, now)):
+        if not (self.can_hit(packet, gate, now) if hits else self.can_miss(packet, gate, now)):
             return NONE
         if slot == NONE or (packet.kind >= STORE and not cache.lines[slot].dirty):
             slot = self.make_way(first, slot, packet, MAY_BE_COPIED, gate, now)
@@ -111,11 +119,35 @@ class CachedSlice(Slice):
         counts = not (packet.far and packet.kind == FETCH)
         if hits:
             self.hits += counts
-            self.answer(packet, now, start)
+            self.hit(packet, now, start)
         else:
             self.misses += counts
             self.miss(packet, state, now)
         return slot
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def is_held_up(self, packet: cython.pointer[Packet]) -> cython.bint:
+        """Whether it is an atomic behind one that has missed."""
+        return packet.kind >= REDUCE and self.home_misses.first_atomic != cython.NULL
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def can_hit(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
+        if self.is_held_up(packet):
+            return self.has_room(packet, gate)
+        return self.can_answer(packet, gate, now)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def hit(self, packet: cython.pointer[Packet], now: Time, start: Time) -> cython.void:
+        if self.is_held_up(packet):
+            self.await_fetch(cython.NULL, packet, self.evicted)
+        else:
+            self.answer(packet, now, start)
 
     @cython.final
     @cython.cfunc
@@ -134,10 +166,11 @@ class CachedSlice(Slice):
                 lacking = widen_sectors(lacking, self.fetch_bytes) & ~state.present
             fetch = self.home_misses.start_for(state, packet.line, lacking)
             link = self.dram_link(packet.line, False)
-            send_to_dram(link, READ, packet.line, lacking, fetch, now, self.last_write_back == now)
+            ready = now + (self.write_back_time if self.evicted else 0)
+            send_to_dram(link, READ, packet.line, lacking, fetch, now, ready)
         if packet.kind == FETCH:
             packet.lanes = FROM_DRAM
-        self.await_fetch(state.fetch, packet)
+        self.await_fetch(state.fetch, packet, self.evicted)
 
     @cython.final
     @cython.cfunc
@@ -176,12 +209,12 @@ class CachedSlice(Slice):
     def write_back(self, slot: cython.int, gate: Gate, now: Time) -> cython.bint:
         line, state = self.cache.line_in(slot), self.cache.lines + slot
         link = self.dram_link(line, True)
-        if not gate.has_credit(link, now):
+        if not self.write_backs.has_room(link, gate, now):
             return False
         # A sector that was written only in part must be read first.
         kind = PATCH if state.dirty & ~state.present else WRITE
-        send_to_dram(link, kind, line, state.dirty, cython.NULL, now, False)
-        self.last_write_back = now
+        self.write_backs.add(link, kind, line, state.dirty, now)
+        self.evicted = state.dirty
         state.present |= state.dirty
         state.dirty, state.written = 0, 0
         return True
@@ -193,7 +226,6 @@ class CachedSlice(Slice):
         if self.home_misses.count:
             self.fills[0].foresee_receiving()
             self.reads[0].foresee_sending()
-            self.writes[0].foresee_sending()
         for number in range(len(self.fills)):
             foresee_fills(self.fills[number], self.clock.horizon, self.cache, self.addresses)
 

@@ -110,9 +110,9 @@ def foresee_fills(link: Link, horizon: Time, cache: Cache, addresses: AddressMap
         end += 1
     for number in range(link.served, end):
         fill = link.at(number)
-        prefetch(fetch_of(fill).first)
+        prefetch(fetch_of(fill).cause)
         prefetch(cache.lines + cache.find(cache.set_of(addresses.local_line(fill.line)), fill.line))
     for number in range(link.served, end):
         prefetch(
-            cython.cast(cython.pointer[Waiter], fetch_of(link.at(number)).first).packet.payload
+            cython.cast(cython.pointer[Waiter], fetch_of(link.at(number)).cause).packet.payload
         )

@@ -150,10 +150,10 @@ def send_to_dram(
     sectors: Mask,
     fetch: cython.pointer[Fetch],
     now: Time,
-    follows_write_back: cython.bint,
+    ready: Time,
 ) -> cython.void:
     """Only a request with a `fetch` is answered."""
     packet = cython.declare(Packet)
     packet.kind, packet.line, packet.sectors = kind, line, sectors
-    packet.payload, packet.lanes, packet.flits = fetch, follows_write_back, 0
-    link.send(cython.address(packet), now, now)
+    packet.payload, packet.flits = fetch, 0
+    link.send(cython.address(packet), now, ready)

@@ -10,10 +10,11 @@ if not cython.compiled:
     from simgpu.machine.core.constants import NEVER, REDUCE, STORE, to_ticks
     from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Bytes, Count, Fetch, LineNumber, Packet, Time
+    from simgpu.machine.core.structs import Bytes, Count, Fetch, Mask, Packet, Time
     from simgpu.machine.l2.alu import AtomicAlu
     from simgpu.machine.l2.hot_spots import HotSpots
     from simgpu.machine.l2.ports import SlicePorts
+    from simgpu.machine.l2.stores import StoreHazards
     from simgpu.machine.memory.backing import Backing
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.values.accesses import fetch_of, perform
@@ -34,11 +35,7 @@ class Slice(SlicePorts):
     pipeline_free: Time
     lookup_time: Time
     store_sector_time: Time
-    repeated_store_time: Time
-    last_stored: LineNumber
-    store_repeats_at: Time
-    #: For the sectors of atomics that wait for a fetch.
-    operand_room: cython.int
+    stores: StoreHazards
 
     backing: Backing
     home_misses: MissTable
@@ -59,9 +56,8 @@ class Slice(SlicePorts):
         self.request_gate, self.far_request_gate, self.answer_gate = Gate(), Gate(), Gate()
         self.lookup_time = to_ticks(gpu.sm.clock_mhz / gpu.l2.clock_mhz)
         self.store_sector_time = round(gpu.l2.store_sector_clocks * self.lookup_time)
-        self.repeated_store_time = round(gpu.l2.repeated_store_clocks * self.lookup_time)
-        self.operand_room = gpu.atomics.miss_sectors
-        self.home_misses = MissTable(clock.arena, gpu.l2.misses)
+        self.stores = StoreHazards(gpu)
+        self.home_misses = MissTable(clock.arena, gpu.l2.misses, gpu.atomics.miss_sectors)
         self.alu = AtomicAlu(clock.arena, gpu)
         self.hot_spots = HotSpots(clock.arena)
 
@@ -133,7 +129,6 @@ class Slice(SlicePorts):
     def answer_ready(self, table: MissTable, gate: Gate, now: Time) -> cython.void:
         packet = table.ready()
         if self.can_answer(packet, gate, now):
-            self.operand_room += operand_sectors(packet)
             self.answer(packet, now, now)
             table.pop_ready()
             self.request_gate.make_room(now)
@@ -148,7 +143,7 @@ class Slice(SlicePorts):
         if packet.kind >= REDUCE:
             start = self.alu.start_atomic(packet, now)
         elif packet.kind == STORE:
-            start = self.alu.start_store(packet, line, self.store_start(packet, now))
+            start = self.alu.start_store(packet, line, self.stores.earliest(packet.line, now))
         else:
             self.alu.settle(now)
         self.pipeline_free = self.alu.passed if packet.kind >= REDUCE else start
@@ -164,14 +159,8 @@ class Slice(SlicePorts):
     @cython.final
     @cython.cfunc
     @cython.inline
-    def store_start(self, packet: cython.pointer[Packet], now: Time) -> Time:
-        return max(now, self.store_repeats_at) if packet.line == self.last_stored else now
-
-    @cython.final
-    @cython.cfunc
-    @cython.inline
     def write_sectors(self, packet: cython.pointer[Packet], now: Time, start: Time) -> cython.void:
-        self.last_stored, self.store_repeats_at = packet.line, start + self.repeated_store_time
+        self.stores.note(packet.line, start)
         self.pipeline_free = start + count_bits(packet.sectors) * self.store_sector_time
         self.busy += max(0, self.pipeline_free - now - self.lookup_time)
 
@@ -180,7 +169,7 @@ class Slice(SlicePorts):
     @cython.inline
     def has_room(self, packet: cython.pointer[Packet], gate: Gate) -> cython.bint:
         """Whether a request can wait for a fetch. If not, the gate closes until one leaves."""
-        if self.home_misses.is_full() or operand_sectors(packet) > self.operand_room:
+        if not self.home_misses.has_room(packet):
             gate.wait_for_room()
             return False
         return True
@@ -189,16 +178,12 @@ class Slice(SlicePorts):
     @cython.cfunc
     @cython.inline
     def await_fetch(
-        self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet]
+        self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet], evicted: Mask
     ) -> cython.void:
-        self.operand_room -= operand_sectors(packet)
-        self.home_misses.wait(fetch, packet)
-
-
-@cython.cfunc
-@cython.inline
-def operand_sectors(packet: cython.pointer[Packet]) -> cython.int:
-    return count_bits(packet.sectors) if packet.kind >= REDUCE else 0
+        if packet.kind >= REDUCE:
+            self.home_misses.wait_in_order(fetch, packet, evicted)
+        else:
+            self.home_misses.wait(fetch, packet)
 
 
 @cython.cfunc

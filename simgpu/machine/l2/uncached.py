@@ -23,7 +23,7 @@ class UncachedSlice(Slice):
         start = self.apply(packet, self.backing.bytes_of(packet.line), now)
         kind = MODIFY if packet.kind >= REDUCE else WRITE if packet.kind == STORE else READ
         fetch = self.home_misses.start(packet.line, packet.sectors)
-        send_to_dram(dram, kind, packet.line, packet.sectors, fetch, start, False)
-        self.await_fetch(fetch, packet)
+        send_to_dram(dram, kind, packet.line, packet.sectors, fetch, start, start)
+        self.await_fetch(fetch, packet, 0)
         self.misses += 1
         return True

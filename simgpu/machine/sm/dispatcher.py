@@ -26,7 +26,7 @@ class Dispatcher(Component):
     kernel = cython.declare(Kernel, visibility="readonly")
     next_block = cython.declare(Count, visibility="readonly")
     sm_count: cython.int
-    next_sm: cython.int
+    next_turn: cython.int
     #: By SM: its blocks, and whether it has blocks or accesses in flight.
     resident: cython.p_int
     working: cython.p_int
@@ -68,7 +68,7 @@ class Dispatcher(Component):
         self.kernel = self.kernels.pop() if self.kernels else None
         if self.kernel is not None:
             self.launch_times.append(self.free)
-            self.next_block = self.next_sm = 0
+            self.next_block = self.next_turn = 0
             self.vacancies = self.sm_count * self.kernel.blocks_per_sm
 
     @cython.ccall
@@ -105,9 +105,10 @@ class Dispatcher(Component):
 
     @cython.cfunc
     def dispatch(self, now: Time) -> cython.void:
-        number = self.next_sm
-        while self.resident[number] == self.kernel.blocks_per_sm:
-            number = (number + 1) % self.sm_count
+        order, turn = self.kernel.sm_order, self.next_turn
+        while self.resident[order[turn]] == self.kernel.blocks_per_sm:
+            turn = (turn + 1) % self.sm_count
+        number = order[turn]
         packet = cython.declare(Packet)
         packet.payload = cython.cast(cython.p_void, self.kernel)
         packet.line, packet.flits = self.next_block, 0
@@ -117,7 +118,7 @@ class Dispatcher(Component):
         self.working[number] = True
         self.vacancies -= 1
         self.next_block += 1
-        self.next_sm = (number + 1) % self.sm_count
+        self.next_turn = (turn + 1) % self.sm_count
         is_first = self.next_block <= self.sm_count
         self.free = now + self.block_time + (self.sm_start_time if is_first else 0)
         self.busy += self.free - now

@@ -6,7 +6,7 @@ from simgpu.kernel.workload import Launch, pointer_to
 from simgpu.spec.scenario import Space
 
 if not cython.compiled:
-    from simgpu.machine.core.arena import Arena
+    from simgpu.machine.core.arena import Arena, copy_numbers
     from simgpu.machine.core.constants import LANES, SHARED
     from simgpu.machine.core.structs import Bytes, Count, Region
     from simgpu.machine.memory.backing import Backing
@@ -26,6 +26,8 @@ class Kernel:
     warps_per_block = cython.declare(cython.int, visibility="readonly")
     #: How many of its blocks an SM holds at once.
     blocks_per_sm = cython.declare(cython.int, visibility="public")
+    #: The SMs, in the order in which they are offered its blocks.
+    sm_order: cython.p_int
     regions: cython.pointer[Region]
     region_count: cython.int
     #: The bytes of a block's shared memory and of a thread's local memory, as they start.
@@ -59,6 +61,9 @@ class Kernel:
         self.local_image = cython.cast(Bytes, arena.allocate(self.local_bytes))
         for number in launch.private_buffers:
             self.draw_image(self.regions + cython.cast(cython.int, number), backing.initial[number])
+
+    def order_sms(self, arena: Arena, order: list[int]) -> None:
+        self.sm_order = copy_numbers(arena, order)
 
     @cython.cfunc
     def draw_image(self, region: cython.pointer[Region], values: InitialValues) -> cython.void:

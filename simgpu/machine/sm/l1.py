@@ -38,7 +38,7 @@ class L1Port(SmPort):
         accesses: Accesses,
         addresses: AddressMap,
     ) -> None:
-        SmPort.__init__(self, number, half, gpu, addresses)
+        SmPort.__init__(self, number, half, gpu, addresses, accesses.fences)
         self.accesses = accesses
         self.result_time = to_ticks(gpu.load_store.result_cycles)
         if gpu.l1.size_bytes:

@@ -37,6 +37,7 @@ class LoadStoreUnit(L1Port):
     ring_mask: Count
     free: Time
     request_time: Time
+    swap_time: Time
     pass_time: Time
     atomic_pass_time: Time
     shared_latency: Time
@@ -68,6 +69,7 @@ class LoadStoreUnit(L1Port):
         ring = arena.allocate((self.ring_mask + 1) * cython.sizeof(cython.p_void))
         self.ring = cython.cast(cython.pp_void, ring)
         self.request_time = to_ticks(gpu.load_store.request_cycles)
+        self.swap_time = max(self.request_time, to_ticks(gpu.load_store.cas_cycles))
         self.pass_time = to_ticks(gpu.shared_memory.pass_cycles)
         self.atomic_pass_time = to_ticks(gpu.shared_memory.atomic_pass_cycles)
         self.shared_latency = to_ticks(gpu.shared_memory.latency_cycles)
@@ -175,14 +177,16 @@ class LoadStoreUnit(L1Port):
             if self.send_held(held, self.gate, now):
                 self.occupy(now, self.request_time)
             return MUST_WAIT
+        step = access_of(packet).step
+        duration = self.swap_time if step.operation == ATOMIC_CAS else self.request_time
         if through_l1:
             if not self.read_l1(packet, now):
                 return MUST_WAIT
         elif self.gate.has_credit(self.requests, now):
-            self.send_request(packet, access_of(packet).step, now)
+            self.send_request(packet, step, now)
         else:
             return MUST_WAIT
-        self.occupy(now, self.request_time)
+        self.occupy(now, duration)
         return SERVED
 
     @cython.cfunc

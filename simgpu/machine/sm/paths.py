@@ -30,6 +30,10 @@ class Paths:
     last_turn: cython.int
     #: Loop passes since lanes began to wait, or last had a turn.
     spins: cython.int
+    #: See `split_turn`: the lanes of the latest turns, those held back, and those due one next.
+    leaders: Mask
+    held_back: Mask
+    owed: Mask
     #: By lane, for those that are not active.
     counters: cython.p_int
 
@@ -38,7 +42,8 @@ class Paths:
     def start_paths(self, lanes: Mask) -> cython.void:
         self.pc = self.spins = self.last_turn = 0
         self.active = self.live = lanes
-        self.waiting = self.at_barrier = 0
+        self.waiting = self.at_barrier = self.held_back = self.owed = 0
+        self.leaders = lanes
         self.rejoin, self.ahead = BEYOND_CODE, False
 
     @cython.final
@@ -76,8 +81,11 @@ class Paths:
     @cython.final
     @cython.cfunc
     def regroup(self) -> cython.void:
-        self.park(self.active, self.pc)
-        self.run_lowest()
+        if self.owed:
+            self.take_turn(self.counters[lowest_bit(self.owed)])
+        else:
+            self.park(self.active, self.pc)
+            self.run_lowest()
 
     @cython.final
     @cython.cfunc
@@ -105,20 +113,45 @@ class Paths:
             self.active |= ONE << lane if self.counters[lane] == pc else 0
             lanes &= lanes - 1
         self.waiting &= ~self.active
+        self.owed &= self.waiting
         self.pc, self.rejoin = pc, self.lowest_after(pc)
 
     @cython.final
     @cython.cfunc
-    def give_turn(self) -> cython.void:
+    def give_turn(self, retries: cython.bint) -> cython.void:
         """Run waiting lanes until they loop, meet others or need the whole warp; each in turn."""
         turn = self.lowest_after(max(self.pc, self.last_turn))
         if turn == BEYOND_CODE:
             turn = self.lowest_after(self.pc)
         self.spins = 0
         if turn != BEYOND_CODE:
-            self.park(self.active, self.pc)
-            self.run_from(turn)
-            self.ahead, self.last_turn = True, turn
+            self.take_turn(turn)
+            if retries:
+                self.split_turn()
+
+    @cython.final
+    @cython.cfunc
+    def take_turn(self, pc: cython.int) -> cython.void:
+        self.park(self.active, self.pc)
+        self.run_from(pc)
+        self.ahead, self.last_turn = True, pc
+
+    @cython.final
+    @cython.cfunc
+    def split_turn(self) -> cython.void:
+        """The lanes that entered a retry loop last share a barrier at its end. Others that leave
+        the loop pass it alone, and those at the barrier follow only after the next pass.
+        """
+        leaders, others = self.active & self.leaders, self.active & ~self.leaders
+        if not (leaders and others):
+            self.leaders, self.held_back = self.active, 0
+            return
+        self.park(leaders, self.pc)
+        if leaders & self.held_back:
+            self.leaders, self.held_back, self.owed = leaders, 0, leaders
+        else:
+            self.leaders |= others
+            self.held_back |= leaders
 
     @cython.final
     @cython.cfunc

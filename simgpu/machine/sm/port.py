@@ -11,6 +11,7 @@ if not cython.compiled:
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.structs import Packet, Step, Time
     from simgpu.machine.memory.addresses import AddressMap
+    from simgpu.machine.sm.fences import Fences
     from simgpu.machine.values.accesses import access_of
     from simgpu.machine.values.atomics import ATOMIC_CAS
 
@@ -27,13 +28,17 @@ class SmPort:
     gate: Gate
     headers_beside_data: cython.bint
     addresses: AddressMap
+    fences: Fences
     #: The `far_count` slices from `far_start` on are reached through partners from `near_start` on.
     near_start: cython.uint
     far_start: cython.uint
     far_count: cython.uint
 
-    def __init__(self, number: int, half: int, gpu: Gpu, addresses: AddressMap) -> None:
+    def __init__(
+        self, number: int, half: int, gpu: Gpu, addresses: AddressMap, fences: Fences
+    ) -> None:
         self.sm_number, self.addresses, self.gate = number, addresses, Gate()
+        self.fences = fences
         self.far_count = gpu.l2.pairs
         self.near_start = half * self.far_count
         self.far_start = self.far_count - self.near_start
@@ -61,6 +66,7 @@ class SmPort:
         packet.far = home - self.far_start < self.far_count
         packet.destination = home + packet.far * (self.near_start - self.far_start)
         self.requests.send(packet, now, now)
+        self.fences.note_request(packet.far)
         step.tally.requests += 1
         step.tally.sectors += count_bits(packet.sectors)
 

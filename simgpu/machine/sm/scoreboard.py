@@ -202,7 +202,7 @@ class Scoreboard:
             retries: cython.bint = warp.code.steps[warp.last_poll].kind == ATOMIC
             if warp.spins < self.spins_per_turn and not retries:
                 return
-            warp.give_turn()
+            warp.give_turn(retries)
         if warp.probes_left:
             warp.probe()
 

@@ -7,7 +7,7 @@ from simgpu.spec.gpu import Gpu
 if not cython.compiled:
     from simgpu.machine.core.builtins import count_bits, lowest_bit
     from simgpu.machine.core.clock import Clock
-    from simgpu.machine.core.constants import NEVER, NONE, to_ticks
+    from simgpu.machine.core.constants import NEVER, NONE
     from simgpu.machine.core.structs import Access, Count, Step, Time
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.fault import TRAPPED
@@ -24,7 +24,6 @@ if not cython.compiled:
 @cython.cclass
 class Sm(BlockHost):
     lookahead: Lookahead
-    fence_time: Time
     memory_instructions = cython.declare(Count, visibility="readonly")
 
     def __init__(
@@ -32,7 +31,6 @@ class Sm(BlockHost):
     ) -> None:
         BlockHost.__init__(self, clock, number, half, gpu, addresses, seed)
         self.lookahead = Lookahead(self.agenda, self.load_store, self.acks.arrivals)
-        self.fence_time = to_ticks(gpu.issue.fence_cycles)
 
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
@@ -133,7 +131,6 @@ class Sm(BlockHost):
         """A fence of depth 0 only acquires: it waits for nothing."""
         if step.depth and not warp.fenced:
             warp.state, warp.blamed, warp.fenced = AWAITS_FENCE, warp.pc, True
-            warp.floor = now + self.fence_time
             self.accesses.fences.wait(warp, now)
             return
         self.load_store.clear_l1()

@@ -244,6 +244,7 @@ class Warp(Paths):
     @cython.cfunc
     def fingerprint(self) -> Bits:
         found = mix(mix(mix(self.pc, self.active), self.at_barrier), self.last_turn)
+        found = mix(mix(mix(found, self.leaders), self.held_back), self.owed)
         lanes = self.live
         while lanes:
             lane = lowest_bit(lanes)

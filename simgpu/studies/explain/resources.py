@@ -98,7 +98,7 @@ EXPERIMENTS = (
             "*.queue_depth": DOUBLED,
             "*.misses": DOUBLED,
             "*_buffer_packets": DOUBLED,
-            "*.queue_flits": DOUBLED,
+            "*_flits": DOUBLED,
         },
     ),
     Experiment(
