@@ -17,6 +17,7 @@ flags += [
     "-Wno-maybe-uninitialized"
 ]  # False alarms, about arrays that are filled as they are used.
 flags += ["--param=inline-unit-growth=150", "--param=max-inline-insns-auto=80"]
+flags += ["--param=max-completely-peel-times=7"]  # A loop that is unrolled is not vectorised.
 if platform.machine() == "x86_64":
     # What Polars' own wheels need. It vectorises the loops over lanes.
     flags += ["-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]
@@ -24,7 +25,11 @@ if platform.machine() == "x86_64":
 engine = Extension(
     "simgpu.machine.engine",
     [str(MACHINE / "engine.pyx")],
-    define_macros=[("SOURCE_DIGEST", f'"{digest["source_digest"]()}"')],
+    define_macros=[
+        ("SOURCE_DIGEST", f'"{digest["source_digest"]()}"'),
+        # Loops over lanes vectorise only once the constant arguments of their callers are in them.
+        ("CYTHON_INLINE", "inline __attribute__((always_inline))"),
+    ],
     extra_compile_args=flags,
 )
 Errors.LEVEL = 3  # Cython would remark on each function that engine.pyx makes `noexcept`.

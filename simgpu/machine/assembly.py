@@ -8,7 +8,7 @@ from simgpu.machine.compiled import engine
 from simgpu.machine.floorplan import sm_clusters, sm_groups, sm_halves
 from simgpu.machine.memory.placement import lay_out, place
 from simgpu.machine.sizes import FLIT_BYTES, PAGE_BYTES
-from simgpu.machine.windows import longest_windows
+from simgpu.machine.windows import Legs, legs_of, longest_windows
 from simgpu.spec.gpu import Gpu
 
 #: For a link that shares its wire with no other.
@@ -33,6 +33,8 @@ class Machine:
         self.gpu, windows = gpu, longest_windows(gpu, window_cycles)
         self.clock = clock = engine.Clock(engine.Arena(huge_pages), windows.sms, shuffler)
         self.slice_clock = clock.beside(windows.slices)
+        self.crossbar_clock = clock.beside(windows.crossbars)
+        self.bridge_clock = clock.beside(windows.bridge)
         dram_clock = clock.beside(windows.controllers)
         pages = lay_out(buffers)
         self.backing = engine.Backing(engine.Arena(huge_pages), buffers, pages)
@@ -84,27 +86,26 @@ class Machine:
         dispatcher.assignments = [sm.assignments for sm in self.sms]
         dispatcher.reports = [sm.reports for sm in self.sms]
 
-    def sm_latency(self, number: int) -> int:
+    def sm_legs(self, number: int) -> Legs:
         """Between an SM and the crossbars. The golden ratio spreads any few SMs evenly."""
         spec = self.gpu.interconnect
-        return ticks(
-            spec.latency_cycles / 2 + number * GOLDEN_RATIO % 1 * spec.latency_spread_cycles
-        )
+        further = number * GOLDEN_RATIO % 1 * spec.latency_spread_cycles
+        return Legs(*(cycles + further for cycles in legs_of(spec.latency_cycles)))
 
     def join_requests(self) -> engine.Crossbar:
         gpu, spec = self.gpu, self.gpu.interconnect
         shared = self.flit_time(spec.cluster_request_bytes_per_clock, spec.clock_mhz)
-        crossbar = engine.Crossbar(self.clock, "request crossbar", shared, spec.blocked_flits)
-        latency = ticks(spec.latency_cycles / 2)
+        name, legs = "request crossbar", legs_of(spec.latency_cycles)
+        crossbar = engine.Crossbar(self.crossbar_clock, name, shared, spec.blocked_flits)
         flit = self.flit_time(spec.sm_request_bytes_per_cycle, gpu.sm.clock_mhz)
         inputs = [
-            engine.Link(sm, crossbar, self.sm_latency(n), spec.queue_depth, max(1, flit), flit)
+            link_in(sm, crossbar, self.sm_legs(n), spec.queue_depth, max(1, flit), flit)
             for n, sm in enumerate(self.sms)
         ]
         flit = self.flit_time(spec.slice_request_bytes_per_clock, spec.clock_mhz)
-        wire = latency, gpu.l2.queue_depth, self.period(spec.clock_mhz), flit
+        wire = gpu.l2.queue_depth, self.period(spec.clock_mhz), flit
         buffered = spec.output_buffer_packets
-        outputs = [engine.Link(crossbar, slice_, *wire, buffered) for slice_ in self.slices]
+        outputs = [link_out(crossbar, slice_, legs, *wire, buffered) for slice_ in self.slices]
         for sm, link in zip(self.sms, inputs, strict=True):
             sm.load_store.requests = link
             if spec.queue_flits:
@@ -119,15 +120,15 @@ class Machine:
     def join_replies(self) -> engine.Crossbar:
         gpu, spec = self.gpu, self.gpu.interconnect
         shared = self.flit_time(spec.cluster_reply_bytes_per_clock, spec.clock_mhz)
-        crossbar = engine.Crossbar(self.clock, "reply crossbar", shared)
-        latency = ticks(spec.latency_cycles / 2)
+        crossbar = engine.Crossbar(self.crossbar_clock, "reply crossbar", shared)
         flit = self.flit_time(spec.slice_reply_bytes_per_clock, spec.clock_mhz)
-        wire = latency, spec.queue_depth, self.period(spec.clock_mhz), flit
-        inputs = [engine.Link(slice_, crossbar, *wire) for slice_ in self.slices]
+        wire = spec.queue_depth, self.period(spec.clock_mhz), flit
+        legs = legs_of(spec.latency_cycles)
+        inputs = [link_in(slice_, crossbar, legs, *wire) for slice_ in self.slices]
         flit = self.flit_time(spec.sm_reply_bytes_per_cycle, gpu.sm.clock_mhz)
         interval = ticks(min(1, gpu.load_store.request_cycles))
         outputs = [
-            engine.Link(crossbar, sm, self.sm_latency(n), spec.queue_depth, interval, flit)
+            link_out(crossbar, sm, self.sm_legs(n), spec.queue_depth, interval, flit)
             for n, sm in enumerate(self.sms)
         ]
         acks = [sm.acks for sm in self.sms]
@@ -142,18 +143,18 @@ class Machine:
         """Slice n sends requests through input and output 2n, and replies through 2n + 1."""
         l2 = self.gpu.l2
         shared = self.flit_time(l2.bridge_bytes_per_clock, l2.clock_mhz)
-        bridge = engine.Crossbar(self.slice_clock, "bridge", shared)
-        latency, period = ticks(l2.bridge_latency_cycles / 2), self.period(l2.clock_mhz)
+        bridge = engine.Crossbar(self.bridge_clock, "bridge", shared)
+        latency, period = ticks(l2.bridge_latency_cycles), self.period(l2.clock_mhz)
         paired = [s for s in self.slices if isinstance(s, engine.PairedSlice)]
         inputs: list[engine.Link] = []
         outputs: list[engine.Link] = []
-        wire = latency, l2.queue_depth, period
+        wire = legs_of(l2.bridge_latency_cycles), l2.queue_depth, period
         for near, far in zip(paired, paired[l2.pairs :] + paired[: l2.pairs], strict=True):
-            near.to_partner = engine.Link(near, bridge, *wire)
-            near.far_replies = engine.Link(near, bridge, *wire)
-            far.far_requests = engine.Link(bridge, far, *wire)
-            far.from_partner = engine.Link(bridge, far, *wire)
-            near.drops_out = far.drops_in = engine.Link(near, far, 2 * latency, 2, period)
+            near.to_partner = link_in(near, bridge, *wire)
+            near.far_replies = link_in(near, bridge, *wire)
+            far.far_requests = link_out(bridge, far, *wire)
+            far.from_partner = link_out(bridge, far, *wire)
+            near.drops_out = far.drops_in = engine.Link(near, far, latency, 2, period)
             inputs += [near.to_partner, near.far_replies]
             outputs += [far.far_requests, far.from_partner]
         one_way = [number // 2 // l2.slices_per_bridge_port for number in range(2 * l2.pairs)]
@@ -174,3 +175,30 @@ class Machine:
                 fills = engine.Link(controller, slice_, latency, dram.queue_depth, interval)
                 slice_.connect(reads, writes, fills)
                 controller.connect(reads, writes, fills)
+
+
+def link_in(
+    sender: engine.Component,
+    crossbar: engine.Crossbar,
+    legs: Legs,
+    depth: int,
+    interval: int,
+    flit_time: int = 0,
+) -> engine.Link:
+    inward, outward = map(ticks, legs)
+    return engine.Link(sender, crossbar, inward, depth, interval, flit_time, credit_latency=outward)
+
+
+def link_out(
+    crossbar: engine.Crossbar,
+    receiver: engine.Component,
+    legs: Legs,
+    depth: int,
+    interval: int,
+    flit_time: int = 0,
+    buffered: int = 0,
+) -> engine.Link:
+    inward, outward = map(ticks, legs)
+    return engine.Link(
+        crossbar, receiver, outward, depth, interval, flit_time, buffered, credit_latency=inward
+    )

@@ -2,6 +2,7 @@
 
 from simgpu.machine.core.arena import Arena as Arena
 from simgpu.machine.core.clock import Clock as Clock
+from simgpu.machine.core.clock import Component as Component
 from simgpu.machine.core.constants import NO_TIME as NO_TIME
 from simgpu.machine.core.constants import to_cycles as to_cycles
 from simgpu.machine.core.constants import to_ticks as to_ticks
@@ -24,6 +25,8 @@ from simgpu.machine.sm.dispatcher import Dispatcher as Dispatcher
 from simgpu.machine.sm.fault import Fault as Fault
 from simgpu.machine.sm.kernel import Kernel as Kernel
 from simgpu.machine.sm.probes import arm_probes as arm_probes
+from simgpu.machine.sm.probes import count_progress as count_progress
+from simgpu.machine.sm.probes import earliest_fault as earliest_fault
 from simgpu.machine.sm.probes import is_stuck as is_stuck
 from simgpu.machine.sm.probes import live_warps as live_warps
 from simgpu.machine.sm.sm import Sm as Sm

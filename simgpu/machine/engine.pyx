@@ -51,6 +51,7 @@ include "interconnect/crossbar.py"
 include "dram/controller.py"
 
 include "l2/alu.py"
+include "l2/atomic_line.py"
 include "l2/stores.py"
 include "l2/hot_spots.py"
 include "l2/ports.py"

@@ -75,6 +75,7 @@ class Run:
         self.max_cycles = min(max_cycles, MAX_CYCLES)
         self.on_progress, self.share = on_progress, share
         self.kernels = [self.prepare(launch) for launch in workload.launches]
+        self.blocks = sum(kernel.blocks for kernel in self.kernels)
         #: When the first block starts.
         self.origin = engine.to_ticks(machine.gpu.dispatch.latency_cycles)
         self.now = 0
@@ -139,10 +140,9 @@ class Run:
         return self.workload.launches[self.kernels.index(kernel) if kernel else -1]
 
     def find_fault(self) -> Ending | None:
-        faults = [sm.fault for sm in self.machine.sms if sm.fault]
-        if not faults:
+        earliest = engine.earliest_fault(self.machine.sms)
+        if not earliest:
             return None
-        earliest = min(faults, key=lambda fault: fault.time)
         threads = self.running_launch().threads
         return "fault", describe_fault(earliest, self.workload.buffers, threads)
 
@@ -174,8 +174,7 @@ class Run:
     def show_progress(self) -> None:
         if self.on_progress is None:
             return
-        blocks = sum(kernel.blocks for kernel in self.kernels)
-        done = self.machine.dispatcher.finished_blocks / blocks
+        done = self.machine.dispatcher.finished_blocks / self.blocks
         start, end = self.share
         fraction = start + (end - start) * done if done else None
         self.on_progress(Progress(int(engine.to_cycles(self.now)), fraction))

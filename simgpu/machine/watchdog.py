@@ -24,7 +24,7 @@ class Watchdog:
         self.watched: object = None
 
     def sees_hang(self, now: int) -> bool:
-        progress = self.count_progress()
+        progress = engine.count_progress(self.machine.sms, self.machine.slices)
         if progress != self.progress or self.machine.dispatcher.is_dispatching:
             self.progress, self.quiet_epochs, self.passes = progress, 0, 0
             return False
@@ -36,10 +36,6 @@ class Watchdog:
         elif self.quiet_epochs >= max(PATIENCE, 4 * self.passes):
             self.arm(self.quiet_epochs // 2, now, seen_once=False)
         return False
-
-    def count_progress(self) -> int:
-        in_sms = sum(sm.finished_warps + sm.load_store.changes for sm in self.machine.sms)
-        return in_sms + sum(slice_.changes for slice_ in self.machine.slices)
 
     def arm(self, passes: int, now: int, *, seen_once: bool) -> None:
         self.passes, self.seen_once = passes, seen_once

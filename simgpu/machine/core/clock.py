@@ -39,6 +39,8 @@ class Clock:
     stirred: list["Component"]
     #: If set, it scatters wake-ups within their window, which shuffles the order of processes.
     shuffler: Random
+    #: The component that ran last. It may help the host to prefetch for the next.
+    latest: cython.p_void
     #: All that refers to a component and is referred to by one.
     parts: list[Any]
 

@@ -5,23 +5,22 @@ import cython
 if not cython.compiled:
     from simgpu.machine.core.arena import ring_size
     from simgpu.machine.core.clock import Component
-    from simgpu.machine.core.constants import NEVER
+    from simgpu.machine.core.constants import NEVER, NONE
     from simgpu.machine.core.meter import Meter
-    from simgpu.machine.core.prefetch import prefetch
+    from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
     from simgpu.machine.core.structs import Count, Packet, Time, Words
     from simgpu.machine.core.tracer import Tracer
 
 #: How far ahead in a ring the host is asked to fetch.
 RING_LOOKAHEAD = cython.declare(cython.const[cython.int], 6)
 TIMES_PER_HOST_LINE = cython.declare(cython.const[cython.int], 8)
-PACKETS_PER_HOST_LINE = cython.declare(cython.const[cython.int], 2)
 
 
 @cython.final
 @cython.cclass
 class Link(Meter):
     """Packets arrive in order, `latency` after their last flit leaves. Each needs a credit, which
-    comes back `latency` after the receiver has taken the packet out.
+    comes back `credit_latency` after the receiver has taken the packet out.
 
     There are credits for a round trip at one packet per `interval`, for the queue of `depth`, and
     for any packets `buffered` before it, unless `credits` says otherwise.
@@ -29,8 +28,9 @@ class Link(Meter):
 
     ring: cython.pointer[Packet]
     ring_mask: Count
-    #: When each of the latest packets was taken out. Its credit set out then.
+    #: When each of the latest packets left, and its credit with it. Until then, when it arrived.
     departures: Words
+    departure_mask: Count
     #: Packets that the receiver has seen. It may leave some of them in the queue for a while.
     taken: Count
     #: The arrival of the first packet after those, or NEVER.
@@ -40,12 +40,14 @@ class Link(Meter):
     #: Where room is also counted in flits, large packets get fewer credits than the most.
     most_credits: Count
     flit_credits: cython.uint
+    latest_flits: cython.int
     #: How many packets the receiver has had the host prefetch for.
     foreseen: Count
     #: How many it is expected to take in this window, and had taken before it.
     pace: cython.int
     served_before: Count
     latency = cython.declare(Time, visibility="readonly")
+    credit_latency: Time
     #: The wire takes `flit_time` per flit, and at least `interval` per packet.
     flit_time: Time
     interval: Time
@@ -68,15 +70,19 @@ class Link(Meter):
         flit_time: Time = 0,
         buffered: Count = 0,
         credits: Count = 0,
+        credit_latency: Time = 0,
     ) -> None:
         arena = sender.clock.arena
         Meter.__init__(self, arena, depth)
         self.sender, self.receiver = sender, receiver
         self.latency, self.interval, self.flit_time = latency, interval, flit_time
-        self.credits = credits or depth + buffered + (2 * latency + interval - 1) // interval
+        self.credit_latency = credit_latency or latency
+        round_trip = latency + self.credit_latency
+        self.credits = credits or depth + buffered + (round_trip + interval - 1) // interval
         self.most_credits = self.credits
-        size = ring_size(self.credits)
+        size = ring_size(self.credits + depth)
         self.departures = cython.cast(Words, arena.allocate(size * cython.sizeof(Time)))
+        self.departure_mask, size = size - 1, ring_size(self.credits)
         self.ring_mask = size - 1
         self.ring = cython.cast(
             cython.pointer[Packet], arena.allocate(size * cython.sizeof(Packet))
@@ -89,7 +95,7 @@ class Link(Meter):
 
         It is reckoned as if the packets under way were all as large as the latest.
         """
-        self.flit_credits = self.most_credits - packets + flits
+        self.flit_credits, self.latest_flits = self.most_credits - packets + flits, NONE
 
     def disconnect(self) -> None:
         self.sender = self.receiver = None
@@ -103,7 +109,7 @@ class Link(Meter):
     @cython.inline
     def departure(self, number: Count) -> Time:
         """0 for a packet before the first."""
-        return self.departures[number & self.ring_mask]
+        return self.departures[number & self.departure_mask]
 
     @cython.cfunc
     @cython.inline
@@ -116,7 +122,9 @@ class Link(Meter):
         """When the next packet may be sent. If that is not known yet, the sender will be woken."""
         oldest = self.sent - self.credits
         if oldest < self.served:
-            return self.departure(oldest) + self.latency if oldest >= 0 else 0
+            departure = self.departures + (oldest & self.departure_mask)
+            prefetch(departure + TIMES_PER_HOST_LINE)
+            return departure[0] + self.credit_latency if oldest >= 0 else 0
         self.starved = True
         return NEVER
 
@@ -137,51 +145,61 @@ class Link(Meter):
             self.due = self.last_arrival
             self.receiver.wake_at(self.due)
         self.sent += 1
-        if self.flit_credits:
+        if self.flit_credits and packet.flits != self.latest_flits:
+            self.latest_flits = packet.flits
             fitting = self.flit_credits // max(1, packet.flits)
             self.credits = min(self.most_credits, max(1, fitting))
-        prefetch(self.at(self.sent + RING_LOOKAHEAD))
-        prefetch(
-            self.departures + ((self.sent - self.credits + TIMES_PER_HOST_LINE) & self.ring_mask)
-        )
+        prefetch(slot + RING_LOOKAHEAD)
 
     @cython.cfunc
     @cython.inline
     def pop(self, now: Time) -> cython.void:
         """Take out the first packet."""
-        packet = self.first()
-        self.take()
-        self.release(packet, now)
+        packet, arrival = self.first(), self.due
+        self.step()
+        self.depart(packet, arrival, now)
 
     @cython.cfunc
     @cython.inline
     def take(self) -> cython.void:
         """Go on to the next packet. The first keeps its place in the queue until `release`."""
-        self.taken += 1
-        self.due = self.first().time if self.taken < self.sent else NEVER
-        prefetch(self.at(self.taken + RING_LOOKAHEAD))
+        self.departures[self.taken & self.departure_mask] = self.due
+        self.step()
 
     @cython.cfunc
     @cython.inline
     def release(self, packet: cython.pointer[Packet], now: Time) -> cython.void:
         """Depths and total waits are the same whichever packet leaves: count it as the oldest."""
+        self.depart(packet, self.departure(self.served), max(now, self.last_served))
+
+    @cython.cfunc
+    @cython.inline
+    def step(self) -> cython.void:
+        self.taken += 1
+        self.due = self.first().time if self.taken < self.sent else NEVER
+        prefetch(self.first() + RING_LOOKAHEAD)
+
+    @cython.cfunc
+    @cython.inline
+    def depart(self, packet: cython.pointer[Packet], arrival: Time, now: Time) -> cython.void:
         if self.tracer is not None:
             self.tracer.note_packet(packet, packet.time, now)
-        entered = self.at(self.served).time
-        if now > entered:
-            entered = self.measure_queue(entered, now)
-        self.departures[self.served & self.ring_mask] = now
+        entered = self.measure_queue(arrival, now) if now > arrival else arrival
+        departure = self.departures + (self.served & self.departure_mask)
+        departure[0] = now
+        prefetch(departure + TIMES_PER_HOST_LINE)
         self.count_served(now, entered)
-        prefetch(self.departures + ((self.served + TIMES_PER_HOST_LINE) & self.ring_mask))
         if self.starved:
             self.starved = False
-            self.sender.wake_at(now + self.latency)
+            self.sender.wake_at(now + self.credit_latency)
 
     @cython.cfunc
     @cython.inline
     def measure_queue(self, arrival: Time, now: Time) -> Time:
         """Return when the oldest packet entered the queue, and note how deep it made it."""
-        entered = max(arrival, self.departure(self.served - self.capacity))
+        departure = self.departures + ((self.served - self.capacity) & self.departure_mask)
+        prefetch(departure + TIMES_PER_HOST_LINE)
+        entered = max(arrival, departure[0])
         while self.peak < self.capacity and (
             self.peak == 0 or self.departure(self.served - self.peak) > entered
         ):
@@ -202,14 +220,12 @@ class Link(Meter):
     @cython.inline
     def foresee_receiving(self) -> cython.void:
         """Have the host fetch what the next pops will read."""
-        for number in range(RING_LOOKAHEAD // PACKETS_PER_HOST_LINE + 1):
-            prefetch(self.at(self.taken + number * PACKETS_PER_HOST_LINE))
-        prefetch(self.departures + (self.served & self.ring_mask))
-        prefetch(self.departures + ((self.served - self.capacity) & self.ring_mask))
+        prefetch_bytes(self.first(), (RING_LOOKAHEAD + 1) * cython.sizeof(Packet))
+        prefetch(self.departures + (self.served & self.departure_mask))
+        prefetch(self.departures + ((self.served - self.capacity) & self.departure_mask))
 
     @cython.cfunc
     @cython.inline
     def foresee_sending(self) -> cython.void:
-        for number in range(RING_LOOKAHEAD // PACKETS_PER_HOST_LINE + 1):
-            prefetch(self.at(self.sent + number * PACKETS_PER_HOST_LINE))
-        prefetch(self.departures + ((self.sent - self.credits) & self.ring_mask))
+        prefetch_bytes(self.at(self.sent), (RING_LOOKAHEAD + 1) * cython.sizeof(Packet))
+        prefetch(self.departures + ((self.sent - self.credits) & self.departure_mask))

@@ -13,6 +13,7 @@ class Stepping(Protocol):
 
 
 def live(component: Stepping) -> Generator[Event, object, NoReturn]:
+    step = component.step
     yield component.wakeup()
     while True:
-        yield component.step()
+        yield step()

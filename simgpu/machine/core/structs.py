@@ -42,12 +42,16 @@ Packet = cython.struct(
     line=LineNumber,
     lanes=Mask,
     source=cython.ushort,  # the SM
-    destination=cython.ushort,
+    destination=cython.ushort,  # once at a slice, a guess at its line's slot
     kind=cython.uchar,
     sectors=cython.uchar,
     flits=cython.uchar,
     far=cython.uchar,  # whether its home is in the other half of L2
 )
+
+#: A batch from each of two links.
+BatchPackets = cython.typedef(cython.pointer[Packet][128])
+BatchSlots = cython.typedef(cython.int[128])
 
 Format = cython.struct(size=cython.int, kind=cython.int)
 
@@ -150,23 +154,19 @@ MergedStore = cython.struct(access=Access, step=Step, first=cython.pointer[Step]
 Fetch = cython.struct(
     line=LineNumber,
     sectors=Mask,
+    state=cython.p_void,  # the Line that it fills
     first=cython.p_void,  # Waiters
     last=cython.p_void,
-    first_atomic=cython.p_void,  # which stands in the line of atomics instead
-    cause=cython.p_void,  # the Waiter that started it
-    padding=cython.uchar[24],  # to the next cache line
-    bytes=cython.uchar[128],  # only for a copy
+    first_atomic=cython.pointer[Packet],  # atomics stand in a line of their own
+    cause=cython.pointer[Packet],  # the request that started it
+    padding=cython.uchar[16],  # to the next cache line
+    bytes=cython.uchar[128],  # only a fetch for a copy has them
 )
 
 #: Touched lines are numbered from 1, in the order in which they were first touched.
 TouchedLine = cython.struct(number=cython.uint, line=LineNumber)
 
-Waiter = cython.struct(
-    packet=Packet,
-    next=cython.p_void,
-    lacks_data=cython.bint,  # whether an atomic's own fetch is still out
-    sectors=cython.int,  # its room in the line of atomics
-)
+Waiter = cython.struct(packet=Packet, next=cython.p_void)
 
 #: A packet that waits in a crossbar for its output.
 Blocked = cython.struct(
@@ -185,7 +185,8 @@ Line = cython.struct(
     pending=cython.uchar,
     dirty=cython.uchar,
     role=cython.uchar,
-    padding=Word,  # so that none straddles two cache lines of the host
+    used=cython.uint,  # when last
+    padding=cython.uint,  # so that none straddles two cache lines of the host
 )
 
 Lock = cython.struct(
@@ -219,6 +220,7 @@ Transfer = cython.struct(
     line=LineNumber,
     kind=cython.uchar,
     sectors=cython.uchar,
+    writes=cython.uchar,  # first
 )
 
 Bank = cython.struct(free=Time, row=Word)

@@ -7,7 +7,7 @@ import cython
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.constants import FETCH, GLOBAL, READ, TICK_BITS
-    from simgpu.machine.core.structs import Access, Bits, Fetch, Packet, Span, Time, Waiter
+    from simgpu.machine.core.structs import Access, Bits, Fetch, Packet, Span, Time
 
 
 SAMPLE_SPANS = cython.declare(cython.const[cython.int], 1 << 13)
@@ -91,9 +91,7 @@ class Tracer:
     @cython.cfunc
     def note_fetch(self, fetch: cython.p_void, start: Time, end: Time) -> cython.void:
         if fetch:
-            cause = cython.cast(cython.pointer[Fetch], fetch).cause
-            packet = cython.address(cython.cast(cython.pointer[Waiter], cause).packet)
-            self.note_packet(packet, start, end)
+            self.note_packet(cython.cast(cython.pointer[Fetch], fetch).cause, start, end)
 
     @cython.cfunc
     def note(

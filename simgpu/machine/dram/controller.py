@@ -135,6 +135,7 @@ class Controller(Component):
         self.inputs[1].foresee_receiving()
 
     @cython.cfunc
+    @cython.inline
     def find_next_input(self) -> cython.void:
         self.next_arrival = NEVER
         for number in range(len(self.inputs)):
@@ -153,6 +154,7 @@ class Controller(Component):
             self.check_refresh(transfer.bank, now)
         transfer.admitted, transfer.port = now, self.next_input
         transfer.payload, transfer.kind = packet.payload, packet.kind
+        transfer.writes = (packet.kind == WRITE) | (packet.kind == PATCH)
         transfer.line, transfer.sectors = packet.line, packet.sectors
         link.pop(now)
         self.queue.enter(now)
@@ -178,8 +180,7 @@ class Controller(Component):
     @cython.cfunc
     @cython.inline
     def earliest_start(self, transfer: cython.pointer[Transfer], now: Time) -> Time:
-        turns: cython.bint = (transfer.kind == WRITE or transfer.kind == PATCH) != self.writing
-        start = max(now, self.bus_free + (self.turnaround if turns else 0))
+        start = max(now, self.bus_free + (transfer.writes != self.writing) * self.turnaround)
         if self.banks[transfer.bank].row == transfer.row:
             return start
         return max(start, self.activation(transfer) + self.row_miss_time)
@@ -188,13 +189,17 @@ class Controller(Component):
     def choose(self, now: Time) -> cython.int:
         """The oldest request or, if the policy allows, the oldest that can start first."""
         best: cython.int = 0
+        first_opening = max(self.transfers.admitted, self.next_activate) + self.row_miss_time
         best_start = self.earliest_start(self.transfers, now)
         for position in range(1, 1 if self.in_order else self.queue.depth):
             if best_start == now:
                 break
-            start = self.earliest_start(self.transfers + position, now)
-            if start < best_start:
-                best, best_start = position, start
+            transfer = self.transfers + position
+            # A younger request for a closed row cannot beat the first that could open at all.
+            if best_start > first_opening or self.banks[transfer.bank].row == transfer.row:
+                start = self.earliest_start(transfer, now)
+                if start < best_start:
+                    best, best_start = position, start
         return best
 
     @cython.cfunc

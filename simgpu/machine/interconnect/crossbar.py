@@ -16,13 +16,11 @@ if not cython.compiled:
         WORD_BITS,
     )
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.prefetch import prefetch_bytes
     from simgpu.machine.core.structs import Bits, Count, Packet, Port, Terminal, Time
     from simgpu.machine.interconnect.backlog import Backlog
     from simgpu.machine.interconnect.tlb import Tlb
 
 FEW_TERMINALS = cython.declare(cython.const[cython.int], 16)
-LINK_BYTES = cython.declare(cython.const[cython.int], 256)
 
 
 @cython.final
@@ -91,10 +89,10 @@ class Crossbar(Component):
         self.start, self.horizon, self.next_action = self.clock.start, horizon, NEVER
         for number in range(self.input_count):
             if self.terminals[number].blocked < self.most_blocked:
-                self.plan(number, max(self.link(number).due, self.terminals[number].free))
+                self.plan(number, input_time(self.terminals + number))
         for number in range(self.input_count, self.terminal_count):
             if self.terminals[number].first:
-                self.plan(number, self.link(number).credit_time())
+                self.plan(number, cython.cast(Link, self.terminals[number].link).credit_time())
         if self.planned > FEW_TERMINALS:
             self.foresee()
         cycle = self.agenda
@@ -106,18 +104,12 @@ class Crossbar(Component):
     @cython.cfunc
     def foresee(self) -> cython.void:
         """Have the host fetch the links' rings all at once, so that its cache misses overlap."""
-        for number in range(self.input_count, self.terminal_count):
-            prefetch_bytes(self.terminals[number].link, LINK_BYTES)
         for number in range(self.input_count):
-            if self.link(number).due < self.horizon:
-                self.link(number).foresee_receiving()
-        for number in range(self.input_count, self.terminal_count):
-            self.link(number).foresee_sending()
-
-    @cython.cfunc
-    @cython.inline
-    def link(self, number: cython.int) -> Link:
-        return cython.cast(Link, self.terminals[number].link)
+            if cython.cast(Link, self.terminals[number].link).due < self.horizon:
+                cython.cast(Link, self.terminals[number].link).foresee_receiving()
+        if self.planned > self.input_count // 2:
+            for number in range(self.input_count, self.terminal_count):
+                cython.cast(Link, self.terminals[number].link).foresee_sending()
 
     @cython.cfunc
     @cython.inline
@@ -142,57 +134,53 @@ class Crossbar(Component):
                 self.planned -= 1
                 acted = True
                 if number < self.input_count:
-                    self.offer(number)
+                    self.offer(number, cython.cast(Link, self.terminals[number].link))
                 else:
-                    self.grant(number)
+                    self.grant(number, cython.cast(Link, self.terminals[number].link))
         return acted
 
     @cython.cfunc
     @cython.inline
-    def offer(self, number: cython.int) -> cython.void:
-        source, terminal = self.link(number), self.terminals + number
-        now, packet = max(source.due, terminal.free), source.first()
-        leaves = self.cross(terminal, packet, now)
+    def offer(self, number: cython.int, source: Link) -> cython.void:
+        terminal, packet = self.terminals + number, source.first()
+        now = max(source.due, terminal.free)
+        leaves = self.cross(terminal.port, packet, now)
+        terminal.free = leaves + max(source.interval, packet.flits * source.flit_time)
         source.take()
         target = self.input_count + packet.destination
         output = self.terminals + target
-        credit_time = NEVER if output.first else self.link(target).credit_time()
+        credit_time = NEVER if output.first else cython.cast(Link, output.link).credit_time()
         if credit_time <= now:
-            self.deliver(packet, number, target, now, leaves)
+            self.deliver(packet, terminal, output, now, leaves)
         else:
             self.plan(target, credit_time)
             self.backlog.add(output, packet, number, leaves)
             terminal.blocked += max(1, packet.flits)
         if terminal.blocked < self.most_blocked:
-            self.plan(number, max(source.due, terminal.free))
+            self.plan(number, input_time(terminal))
 
     @cython.cfunc
     @cython.inline
-    def cross(
-        self, terminal: cython.pointer[Terminal], packet: cython.pointer[Packet], now: Time
-    ) -> Time:
-        """Pass an input's first packet through the TLB and its port, and return when it is."""
-        source, leaves = cython.cast(Link, terminal.link), now
+    def cross(self, port: cython.int, packet: cython.pointer[Packet], now: Time) -> Time:
+        """When a packet is through the TLB and its input's port."""
+        leaves = now
         if self.tlb is not None:
             leaves = self.tlb.translated(packet.line, packet.time, now)
-        if terminal.port != NONE:
-            leaves = max(leaves, self.pass_port(terminal.port, packet, now))
-        terminal.free = leaves + max(source.interval, packet.flits * source.flit_time)
-        return leaves
+        return leaves if port == NONE else max(leaves, self.pass_port(port, packet, now))
 
     @cython.cfunc
-    def grant(self, target: cython.int) -> cython.void:
-        output, link = self.terminals + target, self.link(target)
+    @cython.inline
+    def grant(self, target: cython.int, link: Link) -> cython.void:
+        output = self.terminals + target
         blocked = self.backlog.remove(output)
-        number, packet = blocked.input, cython.address(blocked.packet)
-        terminal = self.terminals + number
+        packet, terminal = cython.address(blocked.packet), self.terminals + blocked.input
         now = output.free = max(link.credit_time(), output.free, packet.time)
-        self.deliver(packet, number, target, now, blocked.ready)
+        self.deliver(packet, terminal, output, now, blocked.ready)
         was_full: cython.bint = terminal.blocked >= self.most_blocked
         terminal.blocked -= max(1, packet.flits)
         if was_full and terminal.blocked < self.most_blocked:
             terminal.free = max(terminal.free, now)
-            self.plan(number, max(self.link(number).due, terminal.free))
+            self.plan(blocked.input, input_time(terminal))
         if output.first:
             self.plan(target, max(now, link.credit_time()))
 
@@ -201,27 +189,25 @@ class Crossbar(Component):
     def deliver(
         self,
         packet: cython.pointer[Packet],
-        number: cython.int,
-        target: cython.int,
+        source: cython.pointer[Terminal],
+        output: cython.pointer[Terminal],
         now: Time,
         ready: Time,
     ) -> cython.void:
-        if self.terminals[target].port != NONE:
-            ready = max(ready, self.pass_port(self.terminals[target].port, packet, now))
-        self.link(target).send(packet, now, ready)
-        # Terminals of one cycle act by number, which is not quite the order of their times.
-        self.link(number).release(packet, max(now, self.link(number).last_served))
+        if output.port != NONE:
+            ready = max(ready, self.pass_port(output.port, packet, now))
+        cython.cast(Link, output.link).send(packet, now, ready)
+        cython.cast(Link, source.link).release(packet, now)
 
     @cython.cfunc
     @cython.inline
     def pass_port(self, number: cython.int, packet: cython.pointer[Packet], now: Time) -> Time:
         """When a packet gets through. Those of one cycle all wait alike, whatever their order."""
         port, cycle = self.ports + number, now & -TICKS_PER_CYCLE
-        if port.cycle != cycle:
-            port.cycle = cycle
-            port.cleared = port.free = max(cycle, port.free)
-        port.free += packet.flits * self.port_flit_time
-        port.busy += packet.flits * self.port_flit_time
+        start, duration = max(cycle, port.free), packet.flits * self.port_flit_time
+        port.cleared += (port.cycle != cycle) * (start - port.cleared)
+        port.cycle, port.free = cycle, start + duration
+        port.busy += duration
         return port.cleared
 
     @property
@@ -235,3 +221,9 @@ class Crossbar(Component):
     @property
     def outputs(self) -> list[Link]:
         return self.links[self.input_count :]
+
+
+@cython.cfunc
+@cython.inline
+def input_time(terminal: cython.pointer[Terminal]) -> Time:
+    return max(cython.cast(Link, terminal.link).due, terminal.free)

@@ -23,13 +23,13 @@ if not cython.compiled:
     from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.structs import Fetch, Line, LineNumber, Mask, Packet, Time
-    from simgpu.machine.l2.lookahead import foresee_fills, look_ahead
+    from simgpu.machine.l2.lookahead import SliceLookahead, foresee_fills
     from simgpu.machine.l2.ports import send_to_dram
     from simgpu.machine.l2.slice import Slice
     from simgpu.machine.l2.write_backs import WriteBacks
     from simgpu.machine.memory.addresses import AddressMap, widen_sectors
     from simgpu.machine.memory.backing import Backing
-    from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache
+    from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache, fill_line
     from simgpu.machine.values.accesses import access_of, words_at, words_of
 
 
@@ -46,6 +46,10 @@ class CachedSlice(Slice):
 
     cache: Cache
     addresses: AddressMap
+    lookahead: SliceLookahead
+    #: The window that it has looked ahead to, and the slice that last ran after it.
+    foreseen_horizon: Time
+    successor: cython.p_void
     fetch_bytes: cython.int
     dirty_limit: cython.int
     write_backs: WriteBacks
@@ -59,7 +63,8 @@ class CachedSlice(Slice):
         Slice.__init__(self, clock, number, gpu, backing)
         size_bytes = int(gpu.l2.size_bytes * (1 - gpu.l2.reserved_share)) // gpu.l2.slices
         self.cache = Cache(clock.arena, size_bytes, gpu.l2.ways)
-        self.addresses = addresses
+        self.addresses, self.successor = addresses, cython.cast(cython.p_void, self)
+        self.lookahead = SliceLookahead(self.cache, addresses, backing, self.hot_spots)
         self.fetch_bytes, self.dirty_limit = gpu.l2.fetch_bytes, gpu.l2.dirty_ways
         self.write_backs = WriteBacks(clock.arena, gpu.l2.write_back_batch)
         self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
@@ -78,16 +83,22 @@ class CachedSlice(Slice):
     @cython.inline
     def foresee(self, link: Link) -> cython.void:
         if link.served >= link.foreseen:
-            from_sms: cython.bint = link is self.requests
-            look_ahead(
-                link,
-                from_sms,
-                self.clock.horizon,
-                self.cache,
-                self.addresses,
-                self.backing,
-                self.hot_spots,
-            )
+            self.lookahead.gather(link, link is self.requests, self.clock.horizon)
+            self.lookahead.finish()
+        cython.cast(CachedSlice, self.successor).lookahead.tick()
+
+    @cython.final
+    @cython.cfunc
+    def foresee_window(self) -> cython.void:
+        horizon = self.clock.horizon
+        if self.foreseen_horizon != horizon:
+            self.foreseen_horizon = horizon
+            self.lookahead.finish()
+            self.requests.start_window()
+            self.lookahead.gather(self.requests, True, horizon)
+            if self.far_requests is not None:
+                self.far_requests.start_window()
+                self.lookahead.gather(self.far_requests, False, horizon)
 
     @cython.final
     @cython.cfunc
@@ -97,26 +108,36 @@ class CachedSlice(Slice):
 
     @cython.final
     @cython.cfunc
+    @cython.inline
+    def slot_of(self, packet: cython.pointer[Packet]) -> cython.int:
+        """The slot that holds a request's line, or NONE. Looking ahead has mostly found it."""
+        if self.cache.line_in(packet.destination) == packet.line:
+            return packet.destination
+        return self.cache.find(self.set_of(packet.line), packet.line)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
     def serve_home(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.int:
         """Serve a request for one of its own lines. Return the line's slot, or NONE if it waits."""
-        cache, first = self.cache, self.set_of(packet.line)
-        slot, self.evicted = cache.find(first, packet.line), 0
+        cache = self.cache
+        slot, self.evicted = self.slot_of(packet), 0
         hits = packet.kind == STORE or cache.holds(slot, packet.sectors)
         if not (self.can_hit(packet, gate, now) if hits else self.can_miss(packet, gate, now)):
             return NONE
-        if slot == NONE or (packet.kind >= STORE and not cache.lines[slot].dirty):
-            slot = self.make_way(first, slot, packet, MAY_BE_COPIED, gate, now)
+        if slot == NONE or (packet.kind >= STORE and not cache.state(slot).dirty):
+            slot = self.make_way(slot, packet, MAY_BE_COPIED, gate, now)
             if slot == NONE:
                 return NONE
         cache.touch(slot)
-        state = cache.lines + slot
+        state = cache.state(slot)
         if not state.bytes:
             state.bytes = self.backing.bytes_of(packet.line)
         start = self.apply(packet, state.bytes, now)
         if packet.kind >= STORE:
             mark_written(state, packet)
         # The other half counts the requests for which it fetches.
-        counts = not (packet.far and packet.kind == FETCH)
+        counts = not (packet.kind == FETCH and packet.far)
         if hits:
             self.hits += counts
             self.hit(packet, now, start)
@@ -130,7 +151,7 @@ class CachedSlice(Slice):
     @cython.inline
     def is_held_up(self, packet: cython.pointer[Packet]) -> cython.bint:
         """Whether it is an atomic behind one that has missed."""
-        return packet.kind >= REDUCE and self.home_misses.first_atomic != cython.NULL
+        return packet.kind >= REDUCE and self.atomics.count > 0
 
     @cython.final
     @cython.cfunc
@@ -176,7 +197,6 @@ class CachedSlice(Slice):
     @cython.cfunc
     def make_way(
         self,
-        first: cython.int,
         slot: cython.int,
         packet: cython.pointer[Packet],
         role: cython.int,
@@ -187,10 +207,10 @@ class CachedSlice(Slice):
 
         That costs one write-back at most. Return the slot, or NONE if the write-back must wait.
         """
-        cache = self.cache
+        cache, first = self.cache, self.set_of(packet.line)
         dirty_ways = cache.dirty_ways(first)
         chosen = cache.victim(first) if slot == NONE else slot
-        spilled = chosen if cache.lines[chosen].dirty else NONE
+        spilled = chosen if cache.state(chosen).dirty else NONE
         writes = packet.kind >= STORE
         if writes and spilled == NONE and count_bits(dirty_ways[0]) >= self.dirty_limit:
             spilled = cache.oldest_dirty(first)
@@ -207,7 +227,7 @@ class CachedSlice(Slice):
     @cython.final
     @cython.cfunc
     def write_back(self, slot: cython.int, gate: Gate, now: Time) -> cython.bint:
-        line, state = self.cache.line_in(slot), self.cache.lines + slot
+        line, state = self.cache.line_in(slot), self.cache.state(slot)
         link = self.dram_link(line, True)
         if not self.write_backs.has_room(link, gate, now):
             return False
@@ -222,16 +242,21 @@ class CachedSlice(Slice):
     @cython.cfunc
     def start_window(self) -> cython.void:
         Slice.start_window(self)
-        self.requests.start_window()
-        if self.home_misses.count:
-            self.fills[0].foresee_receiving()
+        if self.clock.latest:
+            cython.cast(CachedSlice, self.clock.latest).successor = cython.cast(cython.p_void, self)
+        self.clock.latest = cython.cast(cython.p_void, self)
+        self.foresee_window()
+        self.lookahead.finish()
+        cython.cast(CachedSlice, self.successor).foresee_window()
+        if self.home_misses.count or self.atomics.count:
             self.reads[0].foresee_sending()
-        for number in range(len(self.fills)):
-            foresee_fills(self.fills[number], self.clock.horizon, self.cache, self.addresses)
+            self.atomics.foresee()
+            for number in range(len(self.fills)):
+                foresee_fills(self.fills[number], self.clock.horizon)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:
-        self.cache.complete(self.set_of(fetch.line), fetch)
+        fill_line(fetch)
         Slice.take_fill(self, fetch, now)
 
 

@@ -6,16 +6,15 @@ from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
     from simgpu.machine.core.clock import Clock
-    from simgpu.machine.core.constants import FETCH, NONE, STORE
+    from simgpu.machine.core.constants import FETCH, NEVER, NONE, STORE
     from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.structs import Bytes, Line, LineNumber, Packet, Time
     from simgpu.machine.l2.cached import FROM_DRAM, CachedSlice
     from simgpu.machine.l2.ports import bridge_request_output
-    from simgpu.machine.l2.slice import answer_time
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.memory.backing import Backing
-    from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED
+    from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED, fill_line
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.values.accesses import fetch_of, perform
 
@@ -56,14 +55,14 @@ class PairedSlice(CachedSlice):
     def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
         self.foresee(link)
         packet = link.first()
-        if packet.far and link is self.requests:
+        if packet.far & (link is self.requests):
             if packet.kind >= STORE:
                 return self.forward(packet, gate, now)
             return self.read_copy(packet, gate, now)
         slot = self.serve_home(packet, gate, now)
         if slot == NONE:
             return False
-        self.track_copies(packet, self.cache.lines + slot, now)
+        self.track_copies(packet, self.cache.state(slot), now)
         return True
 
     @cython.cfunc
@@ -71,7 +70,7 @@ class PairedSlice(CachedSlice):
     def track_copies(
         self, packet: cython.pointer[Packet], state: cython.pointer[Line], now: Time
     ) -> cython.void:
-        if packet.far and packet.kind == FETCH:
+        if packet.kind == FETCH and packet.far:
             state.role = MAY_BE_COPIED
             self.has_shared = True
         elif packet.kind >= STORE and state.role != UNCOPIED:
@@ -93,10 +92,9 @@ class PairedSlice(CachedSlice):
 
     @cython.cfunc
     def read_copy(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
-        first = self.set_of(packet.line)
-        slot = self.cache.find(first, packet.line)
+        slot = self.slot_of(packet)
         if not self.cache.holds(slot, packet.sectors):
-            return self.miss_copy(packet, first, slot, gate, now)
+            return self.miss_copy(packet, slot, gate, now)
         if not gate.has_credit(self.replies, now):
             return False
         self.cache.touch(slot)
@@ -110,7 +108,6 @@ class PairedSlice(CachedSlice):
     def miss_copy(
         self,
         packet: cython.pointer[Packet],
-        first: cython.int,
         slot: cython.int,
         gate: Gate,
         now: Time,
@@ -121,14 +118,14 @@ class PairedSlice(CachedSlice):
         if not gate.has_credit(self.to_partner, now):
             return False
         if slot == NONE:
-            slot = self.make_way(first, slot, packet, COPY, gate, now)
+            slot = self.make_way(slot, packet, COPY, gate, now)
             if slot == NONE:
                 return False
-            self.cache.give_bytes(self.cache.lines + slot)
+            self.cache.give_bytes(self.cache.state(slot))
             self.has_copies = True
         self.cache.touch(slot)
         self.copy_bytes(slot, packet.line)
-        state = self.cache.lines + slot
+        state = self.cache.state(slot)
         request = packet[0]
         if self.copy_misses.refetch(state, cython.address(request), self.fetch_bytes):
             request.destination = bridge_request_output(self.number)
@@ -141,7 +138,7 @@ class PairedSlice(CachedSlice):
     @cython.cfunc
     @cython.inline
     def copy_bytes(self, slot: cython.int, line: LineNumber) -> Bytes:
-        state = self.cache.lines + slot
+        state = self.cache.state(slot)
         if not state.bytes:
             # A copy inherited from an earlier run holds what the line starts this run with.
             self.backing.write_initial(line, self.cache.give_bytes(state))
@@ -150,7 +147,6 @@ class PairedSlice(CachedSlice):
     @cython.cfunc
     def start_window(self) -> cython.void:
         CachedSlice.start_window(self)
-        self.far_requests.start_window()
         self.to_partner.foresee_sending()
         self.copy_gate.review()
         self.relay_gate.review()
@@ -161,9 +157,14 @@ class PairedSlice(CachedSlice):
         return max(self.from_partner.due, self.relay_gate.opens)
 
     @cython.cfunc
+    @cython.inline
+    def copy_answer_time(self) -> Time:
+        return self.copy_gate.opens if self.copy_misses.first_ready else NEVER
+
+    @cython.cfunc
     def next_chore(self) -> Time:
-        answer = answer_time(self.copy_misses, self.copy_gate)
-        return min(CachedSlice.next_chore(self), self.drops_in.due, self.relay_time(), answer)
+        paired = min(self.drops_in.due, self.relay_time(), self.copy_answer_time())
+        return min(CachedSlice.next_chore(self), paired)
 
     @cython.cfunc
     def do_chore(self, now: Time) -> cython.void:
@@ -173,7 +174,7 @@ class PairedSlice(CachedSlice):
             self.drops_in.pop(now)
         elif self.relay_time() == now:
             self.relay(now)
-        elif answer_time(self.copy_misses, self.copy_gate) == now:
+        elif self.copy_answer_time() == now:
             self.answer_ready(self.copy_misses, self.copy_gate, now)
         else:
             CachedSlice.do_chore(self, now)
@@ -194,7 +195,7 @@ class PairedSlice(CachedSlice):
     @cython.cfunc
     def take_copy(self, packet: cython.pointer[Packet], now: Time) -> cython.void:
         fetch = fetch_of(packet)
-        self.cache.complete(self.set_of(fetch.line), fetch)
+        fill_line(fetch)
         served = self.copy_misses.finish_copy(fetch)
         if packet.lanes == FROM_DRAM:
             self.misses += served

@@ -30,6 +30,7 @@ class SlicePorts(Component):
     reads: list[Link]
     writes: list[Link]
     fills: list[Link]
+    next_fill: Link
     slice_count: cython.uint
     channel_count: cython.uint
 
@@ -60,6 +61,7 @@ class SlicePorts(Component):
         self.reads.append(reads)
         self.writes.append(writes)
         self.fills.append(fills)
+        self.next_fill = fills
 
     @cython.final
     @cython.cfunc
@@ -77,7 +79,7 @@ class SlicePorts(Component):
         if packet.kind >= STORE:
             self.last_write = max(self.last_write, done)
         if is_one_way(packet.kind):
-            arrival = done + self.ack_latency + (self.bridge_latency if packet.far else 0)
+            arrival = done + self.ack_latency + packet.far * self.bridge_latency
             cython.cast(AckLink, self.acks[packet.source]).acknowledge(access_of(packet), arrival)
             return
         packet.flits = self.reply_flits(packet)

@@ -12,6 +12,7 @@ if not cython.compiled:
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.structs import Bytes, Count, Fetch, Mask, Packet, Time
     from simgpu.machine.l2.alu import AtomicAlu
+    from simgpu.machine.l2.atomic_line import AtomicLine
     from simgpu.machine.l2.hot_spots import HotSpots
     from simgpu.machine.l2.ports import SlicePorts
     from simgpu.machine.l2.stores import StoreHazards
@@ -30,7 +31,6 @@ class Slice(SlicePorts):
     request_gate: Gate
     far_request_gate: Gate
     answer_gate: Gate
-    next_fill: Link
     last_was_far: cython.bint
     pipeline_free: Time
     lookup_time: Time
@@ -39,6 +39,7 @@ class Slice(SlicePorts):
 
     backing: Backing
     home_misses: MissTable
+    atomics: AtomicLine
     alu = cython.declare(AtomicAlu, visibility="readonly")
     hot_spots = cython.declare(HotSpots, visibility="readonly")
 
@@ -57,7 +58,8 @@ class Slice(SlicePorts):
         self.lookup_time = to_ticks(gpu.sm.clock_mhz / gpu.l2.clock_mhz)
         self.store_sector_time = round(gpu.l2.store_sector_clocks * self.lookup_time)
         self.stores = StoreHazards(gpu)
-        self.home_misses = MissTable(clock.arena, gpu.l2.misses, gpu.atomics.miss_sectors)
+        self.home_misses = MissTable(clock.arena, gpu.l2.misses, fetched_bytes=0)
+        self.atomics = AtomicLine(clock.arena, gpu)
         self.alu = AtomicAlu(clock.arena, gpu)
         self.hot_spots = HotSpots(clock.arena)
 
@@ -105,22 +107,32 @@ class Slice(SlicePorts):
 
     @cython.cfunc
     def next_chore(self) -> Time:
+        if len(self.fills) > 1:
+            self.find_next_fill()
+        answers: cython.bint = self.atomics.is_ready or self.home_misses.first_ready != cython.NULL
+        return min(self.next_fill.due, self.answer_gate.opens if answers else NEVER)
+
+    @cython.final
+    @cython.cfunc
+    def find_next_fill(self) -> cython.void:
         self.next_fill = self.fills[0]
         for number in range(1, len(self.fills)):
             if self.fills[number].due < self.next_fill.due:
                 self.next_fill = self.fills[number]
-        return min(self.next_fill.due, answer_time(self.home_misses, self.answer_gate))
 
     @cython.cfunc
     def do_chore(self, now: Time) -> cython.void:
         if self.next_fill.due == now:
             self.take_fill(fetch_of(self.next_fill.first()), now)
             self.next_fill.pop(now)
-        else:
+        elif self.home_misses.first_ready:
             self.answer_ready(self.home_misses, self.answer_gate, now)
+        else:
+            self.answer_atomics(now)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:
+        self.atomics.take_fill(fetch)
         self.home_misses.finish(fetch)
         self.answer_gate.opens = max(self.answer_gate.opens, now)
 
@@ -131,8 +143,23 @@ class Slice(SlicePorts):
         if self.can_answer(packet, gate, now):
             self.answer(packet, now, now)
             table.pop_ready()
-            self.request_gate.make_room(now)
-            self.far_request_gate.make_room(now)
+            self.make_room(now)
+
+    @cython.final
+    @cython.cfunc
+    def answer_atomics(self, now: Time) -> cython.void:
+        gate = self.answer_gate
+        while self.atomics.is_ready and self.can_answer(self.atomics.at(0), gate, now):
+            packet = self.atomics.pop()
+            self.answer(cython.address(packet), now, now)
+            self.make_room(now)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def make_room(self, now: Time) -> cython.void:
+        self.request_gate.make_room(now)
+        self.far_request_gate.make_room(now)
 
     @cython.final
     @cython.cfunc
@@ -169,10 +196,14 @@ class Slice(SlicePorts):
     @cython.inline
     def has_room(self, packet: cython.pointer[Packet], gate: Gate) -> cython.bint:
         """Whether a request can wait for a fetch. If not, the gate closes until one leaves."""
-        if not self.home_misses.has_room(packet):
-            gate.wait_for_room()
-            return False
-        return True
+        if (
+            self.atomics.has_room(packet)
+            if packet.kind >= REDUCE
+            else not self.home_misses.is_full()
+        ):
+            return True
+        gate.wait_for_room()
+        return False
 
     @cython.final
     @cython.cfunc
@@ -181,12 +212,6 @@ class Slice(SlicePorts):
         self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet], evicted: Mask
     ) -> cython.void:
         if packet.kind >= REDUCE:
-            self.home_misses.wait_in_order(fetch, packet, evicted)
+            self.atomics.add(packet, fetch, evicted)
         else:
             self.home_misses.wait(fetch, packet)
-
-
-@cython.cfunc
-@cython.inline
-def answer_time(table: MissTable, gate: Gate) -> Time:
-    return gate.opens if table.first_ready else NEVER

@@ -17,35 +17,42 @@ UNCOPIED = cython.declare(cython.const[cython.int], 1)  # at home, and written s
 COPY = cython.declare(cython.const[cython.int], 2)  # it has bytes of its own
 
 NO_TAG = cython.declare(cython.const[cython.uint], 0)
+LATEST_STAMP = cython.declare(cython.const[cython.uint], 0xFFFF_FFFF)
+#: Loops over this many ways become a few vector instructions.
+WAYS_AT_ONCE = cython.declare(cython.const[cython.int], 16)
 
 
 @cython.final
 @cython.cclass
 class Cache:
-    """A slot is a set's number times `ways`, plus a way."""
+    """A slot is a set's number, followed by a way in `way_bits` bits."""
 
     arena: Arena
     set_count: cython.uint
-    ways: cython.int
-    #: By slot: the line's number plus one, when it was last used, and its state.
+    way_bits: cython.int
+    all_ways: Bits
+    way_batches: cython.int
+    #: By slot: the line's number plus one, and some time when it was used.
     tags: cython.p_uint
     stamps: cython.p_uint
+    #: By way and then set, so that a cache that is not full takes few pages of the host.
     lines: cython.pointer[Line]
     #: By set, a bit for each dirty way.
     dirty: cython.pointer[Bits]
     uses: cython.uint
-    #: Whether the last look ahead found a miss. It guides the next, and nothing else.
-    was_missing: cython.bint
     copy_bytes: Pool
 
     def __init__(self, arena: Arena, size_bytes: int, ways: int) -> None:
         line_count = max(1, size_bytes // LINE_BYTES)
         self.arena = arena
-        self.ways = min(ways, line_count)
-        self.set_count = line_count // self.ways
-        slots: Count = self.set_count * self.ways
-        self.tags = cython.cast(cython.p_uint, arena.allocate(slots * cython.sizeof(cython.uint)))
-        self.stamps = cython.cast(cython.p_uint, arena.allocate(slots * cython.sizeof(cython.uint)))
+        ways = min(ways, line_count)
+        self.set_count, self.way_bits = line_count // ways, (ways - 1).bit_length()
+        self.all_ways = (1 << ways) - 1
+        self.way_batches = (ways + WAYS_AT_ONCE - 1) // WAYS_AT_ONCE
+        slots: Count = self.set_count << self.way_bits
+        size = (slots + WAYS_AT_ONCE) * cython.sizeof(cython.uint)
+        self.tags = cython.cast(cython.p_uint, arena.allocate(size))
+        self.stamps = cython.cast(cython.p_uint, arena.allocate(size))
         self.lines = cython.cast(cython.pointer[Line], arena.allocate(slots * cython.sizeof(Line)))
         dirty = arena.allocate(self.set_count * cython.sizeof(Bits))
         self.dirty = cython.cast(cython.pointer[Bits], dirty)
@@ -62,63 +69,90 @@ class Cache:
             cython.cast(Count, murmur(local_line // self.set_count)) * self.set_count >> HALF_BITS
         )
         number: cython.uint = start + local_line % self.set_count
-        return (number - self.set_count if number >= self.set_count else number) * self.ways
+        return (number - self.set_count if number >= self.set_count else number) << self.way_bits
+
+    @cython.cfunc
+    @cython.inline
+    def state(self, slot: cython.uint) -> cython.pointer[Line]:
+        way = slot & ((1 << self.way_bits) - 1)
+        return self.lines + way * self.set_count + (slot >> self.way_bits)
 
     @cython.cfunc
     @cython.inline
     def find(self, first: cython.int, line: LineNumber) -> cython.int:
         """The slot that holds a line, or NONE."""
-        tags = self.tags + first
-        # At most one way matches. Summing lets the C compiler compare them all at once.
-        found: cython.int = 0
-        for way in range(self.ways):
-            found += way + 1 if tags[way] == line + 1 else 0
-        return first + found - 1 if found else NONE
+        ways = self.matching(self.tags + first, line + 1)
+        return first + lowest_bit(ways) if ways else NONE
+
+    @cython.cfunc
+    @cython.inline
+    def matching(self, values: cython.p_uint, wanted: cython.uint) -> Bits:
+        """A bit for each way with that value. The last batch may reach into the next set."""
+        ways: Bits = 0
+        for batch in range(self.way_batches):
+            found: Mask = 0
+            for way in range(WAYS_AT_ONCE):
+                found |= cython.cast(Mask, values[way] == wanted) << way
+            ways |= cython.cast(Bits, found) << (batch * WAYS_AT_ONCE)
+            values += WAYS_AT_ONCE
+        return ways
 
     @cython.cfunc
     @cython.inline
     def touch(self, slot: cython.int) -> cython.void:
         self.uses += 1
-        self.stamps[slot] = self.uses
+        self.state(slot).used = self.uses
 
     @cython.cfunc
     @cython.inline
     def lacking(self, slot: cython.int, sectors: Mask) -> Mask:
         """Those of the sectors that are neither here nor on their way."""
-        return sectors if slot == NONE else sectors & ~self.lines[slot].present
+        return sectors if slot == NONE else sectors & ~self.state(slot).present
 
     @cython.cfunc
     @cython.inline
     def holds(self, slot: cython.int, sectors: Mask) -> cython.bint:
         if slot == NONE:
             return False
-        return not sectors & (~self.lines[slot].present | self.lines[slot].pending)
+        return not sectors & (~self.state(slot).present | self.state(slot).pending)
 
     @cython.cfunc
-    def victim(self, first: cython.int) -> cython.int:
+    def oldest(self, first: cython.int, ways: Bits) -> cython.int:
+        """The slot that was used least recently, among some ways of a set.
+
+        A hit saves the host a cache miss by leaving the stamp alone, so stamps catch up here.
+        """
+        while True:
+            slot = self.lowest_stamp(first, ways)
+            if self.stamps[slot] == self.state(slot).used:
+                return slot
+            self.stamps[slot] = self.state(slot).used
+
+    @cython.cfunc
+    def lowest_stamp(self, first: cython.int, ways: Bits) -> cython.int:
         stamps = self.stamps + first
-        oldest = stamps[0]
-        for way in range(self.ways):
-            oldest = min(oldest, stamps[way])
-        found: cython.int = self.ways
-        for way in range(self.ways):
-            found = min(found, way if stamps[way] == oldest else self.ways)
-        return first + found
+        oldest: cython.uint = LATEST_STAMP
+        for batch in range(self.way_batches):
+            ignored: Mask = ~ways >> (batch * WAYS_AT_ONCE)
+            for way in range(WAYS_AT_ONCE):
+                oldest = min(oldest, stamps[way] | (ignored >> way & 1) * LATEST_STAMP)
+            stamps += WAYS_AT_ONCE
+        return first + lowest_bit(self.matching(self.stamps + first, oldest) & ways)
+
+    @cython.cfunc
+    @cython.inline
+    def victim(self, first: cython.int) -> cython.int:
+        return self.oldest(first, self.all_ways)
 
     @cython.cfunc
     @cython.inline
     def dirty_ways(self, first: cython.uint) -> cython.pointer[Bits]:
-        return self.dirty + first // cython.cast(cython.uint, self.ways)
+        return self.dirty + (first >> self.way_bits)
 
     @cython.cfunc
+    @cython.inline
     def oldest_dirty(self, first: cython.int) -> cython.int:
-        ways = self.dirty_ways(first)[0]
-        oldest = first + lowest_bit(ways)
-        while ways:
-            slot = first + lowest_bit(ways)
-            oldest = slot if self.stamps[slot] < self.stamps[oldest] else oldest
-            ways &= ways - 1
-        return oldest
+        return self.oldest(first, self.dirty_ways(first)[0])
 
     @cython.cfunc
     @cython.inline
@@ -129,11 +163,12 @@ class Cache:
     def install(self, slot: cython.int, line: LineNumber, role: cython.int) -> cython.void:
         self.drop(slot)
         self.tags[slot] = line + 1
-        self.lines[slot].role = role
+        self.state(slot).role = role
+        self.stamps[slot] = self.uses + 1  # It is about to be touched.
 
     @cython.cfunc
     def drop(self, slot: cython.int) -> cython.void:
-        state = self.lines + slot
+        state = self.state(slot)
         if state.role == COPY and state.bytes:
             self.copy_bytes.release(state.bytes)
         memset(state, 0, cython.sizeof(Line))
@@ -150,7 +185,7 @@ class Cache:
     @cython.cfunc
     def clear(self) -> cython.void:
         if self.uses:
-            for slot in range(self.set_count * self.ways):
+            for slot in range(self.set_count << self.way_bits):
                 if self.tags[slot] != NO_TAG:
                     self.drop(slot)
             self.uses = 0
@@ -161,20 +196,9 @@ class Cache:
         return state.bytes
 
     @cython.cfunc
-    def complete(self, first: cython.int, fetch: cython.pointer[Fetch]) -> cython.void:
-        """Take in fetched sectors, unless the line has been dropped or asked for again since."""
-        slot = self.find(first, fetch.line)
-        if slot == NONE or self.lines[slot].fetch != fetch:
-            return
-        state = self.lines + slot
-        state.fetch, state.pending = cython.NULL, 0
-        if state.role == COPY:
-            copy_sectors(state.bytes, fetch.bytes, fetch.sectors)
-
-    @cython.cfunc
     def inherit(self, earlier: "Cache") -> cython.void:
         """Hold the same lines as a cache of an earlier run, but none of their bytes."""
-        slots: Count = self.set_count * self.ways
+        slots: Count = self.set_count << self.way_bits
         if earlier.uses:
             memcpy(self.tags, earlier.tags, slots * cython.sizeof(cython.uint))
             memcpy(self.stamps, earlier.stamps, slots * cython.sizeof(cython.uint))
@@ -183,3 +207,14 @@ class Cache:
             self.uses = earlier.uses
             for slot in range(slots):
                 self.lines[slot].bytes = cython.NULL
+
+
+@cython.cfunc
+@cython.inline
+def fill_line(fetch: cython.pointer[Fetch]) -> cython.void:
+    """Take in fetched sectors, unless the line has been dropped or asked for again since."""
+    state = cython.cast(cython.pointer[Line], fetch.state)
+    if state.fetch == fetch:
+        state.fetch, state.pending = cython.NULL, 0
+        if state.role == COPY:
+            copy_sectors(state.bytes, fetch.bytes, fetch.sectors)

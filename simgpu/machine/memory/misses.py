@@ -4,8 +4,7 @@ import cython
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena, Pool
-    from simgpu.machine.core.builtins import count_bits
-    from simgpu.machine.core.constants import FETCH, REDUCE
+    from simgpu.machine.core.constants import FETCH, LINE_BYTES
     from simgpu.machine.core.structs import Fetch, Line, LineNumber, Mask, Packet, Waiter
     from simgpu.machine.memory.addresses import widen_sectors
     from simgpu.machine.values.accesses import perform
@@ -14,26 +13,19 @@ if not cython.compiled:
 @cython.final
 @cython.cclass
 class MissTable:
-    """A request waits on a fetch, then in the line of those that are ready to be answered.
-
-    Atomics keep their order, so each also waits for the fetches of all those before it.
-    """
+    """A request waits on a fetch, then in the line of those that are ready to be answered."""
 
     fetches: Pool
     waiters: Pool
     count: cython.int
     limit: cython.int
-    #: The sectors that the line of atomics still has room for.
-    room: cython.int
     first_ready: cython.pointer[Waiter]
     last_ready: cython.pointer[Waiter]
-    first_atomic: cython.pointer[Waiter]
-    last_atomic: cython.pointer[Waiter]
 
-    def __init__(self, arena: Arena, limit: int, room: int = 0) -> None:
-        self.fetches = Pool(arena, cython.sizeof(Fetch))
+    def __init__(self, arena: Arena, limit: int, fetched_bytes: int = LINE_BYTES) -> None:
+        self.fetches = Pool(arena, cython.sizeof(Fetch) - LINE_BYTES + fetched_bytes)
         self.waiters = Pool(arena, cython.sizeof(Waiter))
-        self.limit, self.room = limit, room
+        self.limit = limit
 
     @cython.cfunc
     @cython.inline
@@ -41,16 +33,10 @@ class MissTable:
         return self.count == self.limit
 
     @cython.cfunc
-    @cython.inline
-    def has_room(self, packet: cython.pointer[Packet]) -> cython.bint:
-        fits: cython.bint = packet.kind < REDUCE or count_bits(packet.sectors) <= self.room
-        return fits and not self.is_full()
-
-    @cython.cfunc
     def start(self, line: LineNumber, sectors: Mask) -> cython.pointer[Fetch]:
         fetch = cython.cast(cython.pointer[Fetch], self.fetches.take())
         fetch.line, fetch.sectors = line, sectors
-        fetch.first = fetch.first_atomic = fetch.cause = cython.NULL
+        fetch.first, fetch.first_atomic, fetch.cause = cython.NULL, cython.NULL, cython.NULL
         return fetch
 
     @cython.cfunc
@@ -59,6 +45,7 @@ class MissTable:
     ) -> cython.pointer[Fetch]:
         """Start a fetch into a cache line. Later requests for pending sectors wait on this one."""
         state.fetch = self.start(line, sectors)
+        state.fetch.state = state
         state.present |= sectors
         state.pending |= sectors
         return state.fetch
@@ -79,67 +66,28 @@ class MissTable:
         return True
 
     @cython.cfunc
-    @cython.inline
-    def admit(self, packet: cython.pointer[Packet]) -> cython.pointer[Waiter]:
+    def wait(self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet]) -> cython.void:
         waiter = cython.cast(cython.pointer[Waiter], self.waiters.take())
         waiter.packet, waiter.next = packet[0], cython.NULL
-        waiter.lacks_data, waiter.sectors = False, 0
-        self.count += 1
-        return waiter
-
-    @cython.cfunc
-    def wait(self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet]) -> cython.void:
-        waiter = self.admit(packet)
         if fetch.first:
             cython.cast(cython.pointer[Waiter], fetch.last).next = waiter
         else:
             fetch.first = waiter
         fetch.last = waiter
         if not fetch.cause:
-            fetch.cause = waiter
-
-    @cython.cfunc
-    def wait_in_order(
-        self, fetch: cython.pointer[Fetch], packet: cython.pointer[Packet], evicted: Mask
-    ) -> cython.void:
-        """Put an atomic in line, with the sectors that it evicts. With no fetch it only follows."""
-        waiter = self.admit(packet)
-        waiter.sectors = count_bits(packet.sectors) + count_bits(evicted)
-        self.room -= waiter.sectors
-        if self.first_atomic:
-            self.last_atomic.next = waiter
-        else:
-            self.first_atomic = waiter
-        self.last_atomic = waiter
-        if fetch and not fetch.first_atomic:
-            fetch.first_atomic, waiter.lacks_data = waiter, True
-            if not fetch.cause:
-                fetch.cause = waiter
+            fetch.cause = cython.address(waiter.packet)
+        self.count += 1
 
     @cython.cfunc
     def finish(self, fetch: cython.pointer[Fetch]) -> cython.void:
-        """End a fetch. Its requests become ready, and so do the atomics that they held up."""
+        """End a fetch. Its requests become ready."""
         if fetch.first:
-            first = cython.cast(cython.pointer[Waiter], fetch.first)
-            self.make_ready(first, cython.cast(cython.pointer[Waiter], fetch.last))
-        if fetch.first_atomic:
-            cython.cast(cython.pointer[Waiter], fetch.first_atomic).lacks_data = False
-        while self.first_atomic and not self.first_atomic.lacks_data:
-            waiter = self.first_atomic
-            self.first_atomic = cython.cast(cython.pointer[Waiter], waiter.next)
-            self.make_ready(waiter, waiter)
+            if self.first_ready:
+                self.last_ready.next = fetch.first
+            else:
+                self.first_ready = cython.cast(cython.pointer[Waiter], fetch.first)
+            self.last_ready = cython.cast(cython.pointer[Waiter], fetch.last)
         self.fetches.release(fetch)
-
-    @cython.cfunc
-    @cython.inline
-    def make_ready(
-        self, first: cython.pointer[Waiter], last: cython.pointer[Waiter]
-    ) -> cython.void:
-        if self.first_ready:
-            self.last_ready.next = first
-        else:
-            self.first_ready = first
-        self.last_ready, last.next = last, cython.NULL
 
     @cython.cfunc
     def finish_copy(self, fetch: cython.pointer[Fetch]) -> cython.int:
@@ -162,6 +110,5 @@ class MissTable:
     def pop_ready(self) -> cython.void:
         waiter = self.first_ready
         self.first_ready = cython.cast(cython.pointer[Waiter], waiter.next)
-        self.room += waiter.sectors
         self.waiters.release(waiter)
         self.count -= 1

@@ -9,7 +9,7 @@ if not cython.compiled:
     from simgpu.machine.core.constants import FETCH, NONE, to_ticks
     from simgpu.machine.core.structs import Access, Count, LineNumber, Packet, Time
     from simgpu.machine.memory.addresses import AddressMap
-    from simgpu.machine.memory.cache import COPY, Cache
+    from simgpu.machine.memory.cache import COPY, Cache, fill_line
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.sm.accesses import Accesses
     from simgpu.machine.sm.port import SmPort
@@ -54,7 +54,7 @@ class L1Port(SmPort):
         slot = l1.find(first, packet.line)
         if l1.holds(slot, packet.sectors):
             l1.touch(slot)
-            perform(packet, l1.lines[slot].bytes)
+            perform(packet, l1.state(slot).bytes)
             self.l1_hits += 1
             self.accesses.answer(access_of(packet), now + self.l1_latency)
             return True
@@ -66,12 +66,12 @@ class L1Port(SmPort):
         if slot == NONE:
             slot = l1.victim(first)
             l1.install(slot, packet.line, COPY)
-            l1.give_bytes(l1.lines + slot)
+            l1.give_bytes(l1.state(slot))
         l1.touch(slot)
         request = packet[0]
-        if self.l1_misses.refetch(l1.lines + slot, cython.address(request), self.l1_fetch_bytes):
+        if self.l1_misses.refetch(l1.state(slot), cython.address(request), self.l1_fetch_bytes):
             self.send(cython.address(request), access_of(packet).step, now)
-        self.l1_misses.wait(l1.lines[slot].fetch, packet)
+        self.l1_misses.wait(l1.state(slot).fetch, packet)
         return True
 
     @cython.final
@@ -95,7 +95,7 @@ class L1Port(SmPort):
     @cython.final
     @cython.cfunc
     def fill_l1(self, packet: cython.pointer[Packet], now: Time) -> cython.void:
-        self.l1.complete(self.l1.set_of(packet.line), fetch_of(packet))
+        fill_line(fetch_of(packet))
         for _ in range(self.l1_misses.finish_copy(fetch_of(packet))):
             self.take_result(access_of(self.l1_misses.ready()), now)
             self.l1_misses.pop_ready()

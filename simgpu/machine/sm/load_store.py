@@ -147,6 +147,7 @@ class LoadStoreUnit(L1Port):
         packet = cython.declare(Packet)
         packet.payload, packet.kind, packet.source = access, access.step.kind, self.sm_number
         through_l1: cython.bint = access.step.cached and self.l1 is not None
+        needs_credits: cython.bint = not through_l1 and packet.kind != STORE
         while True:
             request = access.requests + access.next_request
             prefetch(request + REQUESTS_AHEAD if access.request_count > 1 else request)
@@ -159,6 +160,8 @@ class LoadStoreUnit(L1Port):
                 return now
             access.next_request += 1
             now = self.free
+            if needs_credits and not self.writes.count:
+                now = max(now, self.requests.credit_time())
             # A merge acknowledges stores at once, which the SM must see first.
             if outcome == JOINED or now >= min(limit, self.release_time()):
                 return NEVER

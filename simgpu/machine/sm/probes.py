@@ -1,4 +1,4 @@
-"""What the watchdog and a diagnosis ask of an SM between epochs."""
+"""What the watchdog and a diagnosis ask of the machine between epochs."""
 
 import cython
 
@@ -6,9 +6,33 @@ from simgpu.machine.sm.place import WarpPlace
 
 if not cython.compiled:
     from simgpu.machine.core.constants import NEVER
-    from simgpu.machine.core.structs import Time
+    from simgpu.machine.core.structs import Count, Time
+    from simgpu.machine.l2.slice import Slice
+    from simgpu.machine.sm.fault import Fault
     from simgpu.machine.sm.sm import Sm
     from simgpu.machine.sm.warp import AWAITS_BARRIER, FINISHED, Warp
+
+
+def count_progress(sms: list[Sm], slices: list[Slice]) -> int:
+    """A number that grows whenever a value changes or a warp finishes."""
+    count: Count = 0
+    sm: Sm
+    slice_: Slice
+    for sm in sms:
+        count += sm.finished_warps + sm.load_store.changes
+    for slice_ in slices:
+        count += slice_.changes
+    return count
+
+
+def earliest_fault(sms: list[Sm]) -> Fault:
+    """It is false if there is none."""
+    earliest = sms[0].fault
+    sm: Sm
+    for sm in sms:
+        if sm.fault.time < earliest.time:
+            earliest = sm.fault
+    return earliest
 
 
 def arm_probes(sm: Sm, passes: int, now: Time) -> None:

@@ -105,6 +105,7 @@ def compare_and_swap(access: cython.pointer[Access], lanes: Mask, line: Bytes) -
 
 
 @cython.cfunc
+@cython.inline
 def write_lanes(
     access: cython.pointer[Access], lanes: Mask, line: Bytes, flushes: cython.bint
 ) -> cython.bint:
@@ -113,18 +114,39 @@ def write_lanes(
     A store is an exchange whose result nobody reads. Global memory `flushes` f32 subnormals.
     """
     step = access.step
+    if step.lane_bytes == BANK_BYTES and step.width == 1:
+        if step.operation == ATOMIC_ADD and step.format.kind < FLOAT:
+            return add_words(access, lanes, line)
+        if step.operation == ATOMIC_ADD and flushes:
+            return add_singles(access, lanes, line)
+        if step.operation == ATOMIC_EXCH:
+            return exchange_words(access, lanes, line)
     if step.operation == ATOMIC_CAS:
         return compare_and_swap(access, lanes, line)
-    word = Format(size=cython.sizeof(cython.uint), kind=UNSIGNED)
-    if step.lane_bytes == word.size and step.width == 1:
-        # The same loop with constant arguments, which the C compiler folds into it.
-        if step.operation == ATOMIC_EXCH:
-            return update_lanes(access, lanes, line, ATOMIC_EXCH, word, 1, False)
-        if step.operation == ATOMIC_ADD and step.format.kind < FLOAT:
-            return update_lanes(access, lanes, line, ATOMIC_ADD, word, 1, False)
-        if step.operation == ATOMIC_ADD and flushes:
-            word.kind = FLOAT
-            return update_lanes(access, lanes, line, ATOMIC_ADD, word, 1, True)
+    return update_any(access, lanes, line, flushes)
+
+
+# The commonest operations get the same loop with constant arguments, which the compiler folds in.
+@cython.cfunc
+def add_words(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.bint:
+    return update_lanes(access, lanes, line, ATOMIC_ADD, Format(BANK_BYTES, UNSIGNED), 1, False)
+
+
+@cython.cfunc
+def add_singles(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.bint:
+    return update_lanes(access, lanes, line, ATOMIC_ADD, Format(BANK_BYTES, FLOAT), 1, True)
+
+
+@cython.cfunc
+def exchange_words(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.bint:
+    return update_lanes(access, lanes, line, ATOMIC_EXCH, Format(BANK_BYTES, UNSIGNED), 1, False)
+
+
+@cython.cfunc
+def update_any(
+    access: cython.pointer[Access], lanes: Mask, line: Bytes, flushes: cython.bint
+) -> cython.bint:
+    step = access.step
     return update_lanes(access, lanes, line, step.operation, step.format, step.width, flushes)
 
 

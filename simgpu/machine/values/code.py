@@ -52,7 +52,7 @@ class Code:
     arena: Arena
     steps: cython.pointer[Step]
     register_count: cython.int
-    #: Source `-1 - k` is constant k. Its lanes are filled in, so it is never broadcast.
+    #: Negative sources count back from here. Their lanes are filled in, so they are never spread.
     constants: cython.pointer[Register]
     steering: cython.p_int
     steering_count: cython.int
@@ -134,9 +134,10 @@ class Code:
     @cython.cfunc
     @cython.exceptval(check=True)
     def store_constants(self) -> cython.void:
-        self.constants = new_registers(self.arena, len(self.constant_numbers))
+        count: cython.int = len(self.constant_numbers)
+        self.constants = new_registers(self.arena, count) + count
         for value, number in self.constant_numbers.items():
-            constant = self.constants + cython.cast(cython.int, number)
+            constant = self.constants + cython.cast(cython.int, -1 - number)
             constant.value, constant.uniform, constant.producer = value, True, NONE
             for lane in range(LANES):
                 constant.lanes[lane] = constant.value
@@ -155,7 +156,7 @@ class Code:
     def operand(
         self, registers: cython.pointer[Register], number: cython.int
     ) -> cython.pointer[Register]:
-        return registers + number if number >= 0 else self.constants + (-1 - number)
+        return (registers if number >= 0 else self.constants) + number
 
     def tally(self, index: cython.int) -> dict[str, int]:
         """What has been counted for one instruction."""
