@@ -76,7 +76,7 @@ interconnect:
   queue_flits: 300                    # fitted: to how many stores a flooded chip holds
   blocked_flits: 96                   # measured: a load passes that many blocked reds
   output_buffer_packets: 352          # fitted: to how far a lone warp runs ahead
-  output_buffer_flits: 352            # fitted
+  output_buffer_flits: 352            # assumed: the same room, in flits
   latency_spread_cycles: 12           # fitted
   cluster_map: h200                   # measured
   sms_per_cluster: 18                 # datasheet
@@ -100,7 +100,7 @@ l2:
   latency_cycles: 20                  # assumed
   fetch_bytes: 64                     # measured
   misses: 200                         # fitted
-  write_back_batch: 256               # fitted
+  write_back_batch: 256               # fitted: to a read's latency among writes
   store_sector_clocks: 1              # measured
   repeated_store_clocks: 2            # measured
   store_lock_clocks: 15               # fitted
@@ -114,7 +114,7 @@ atomics:
   lock_bytes: 32                      # measured
   latency_cycles: 6                   # assumed
   f64_latency_cycles: 32              # measured
-  miss_sectors: 292                   # fitted
+  miss_sectors: 292                   # fitted: to streams of reductions
   sector_clocks: 1                    # measured
   partial_sector_clocks: 1.25         # measured
   partial_hazard_lines: 3             # fitted

@@ -50,8 +50,8 @@ def test_the_latency_of_a_lone_access(before, access, changes, cycles):
 
 def looped(statement, passes, blocks, threads):
     code = f"for i in range({passes}):\n    {statement}"
-    floats = {"dtype": "f32", "count": 1}
-    return scenario(code, blocks, threads, a=2**20, f=floats, s=shared(1024))
+    floats, doubles = {"dtype": "f32", "count": 1}, {"dtype": "f64", "count": 8}
+    return scenario(code, blocks, threads, a=2**20, f=floats, d=doubles, s=shared(1024))
 
 
 def cycles_per_pass(statement, blocks, threads, changes, passes=40):
@@ -73,6 +73,10 @@ OPENINGS = {
     "dram.banks": 61,
 }
 PARTIAL_HAZARD = {"atomics.partial_sector_clocks": 3, "atomics.partial_hazard_lines": 1}
+SLOW_CAS = {"atomics.cas_sector_clocks": 9}
+SLOW_SWAPS = {"load_store.cas_cycles": 6}
+HALF_SECTORS = {"atomics.f64_sector_clocks": 10, "atomics.f64_granule_bytes": 16}
+STORE_LOCK = {"l2.store_lock_clocks": 30}
 SLOW_BRIDGE = {**HALVES, **QUICK_ALU, "l2.bridge_bytes_per_clock": 4}
 
 
@@ -115,6 +119,17 @@ SLOW_BRIDGE = {**HALVES, **QUICK_ALU, "l2.bridge_bytes_per_clock": 4}
             128 * 5,
         ),
         ("a line just used", "red.add(a[0], 1)", 4, 32, PARTIAL_HAZARD, 128 * 3),
+        (
+            "a CAS of two lanes a sector",
+            "atom.cas(a[lane % 4 * 4], 0, 0)",
+            4,
+            32,
+            SLOW_CAS,
+            32 * 2 * 9,
+        ),
+        ("an SM's time per CAS", "atom.cas(a[0], 0, 0)", 1, 256, SLOW_SWAPS, 256 * 6),
+        ("halves of f64 sectors", "red.add(d[lane % 4 * 2], 1)", 4, 32, HALF_SECTORS, 32 * 4 * 5),
+        ("stores to lines in turn", "st(a[lane % 2 * 128], i)", 1, 32, STORE_LOCK, 30),
         ("one bank", "st(s[lane * 32], i)", 1, 128, {}, 4 * 32),
         ("one shared word", "red.max(s[0], i)", 1, 128, {}, 4 * 32 * 2),
     ],

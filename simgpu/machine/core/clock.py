@@ -39,7 +39,7 @@ class Clock:
     stirred: list["Component"]
     #: If set, it scatters wake-ups within their window, which shuffles the order of processes.
     shuffler: Random
-    #: The component that ran last. It may help the host to prefetch for the next.
+    #: What the component that ran last has left here, to learn which runs after it.
     latest: cython.p_void
     #: All that refers to a component and is referred to by one.
     parts: list[Any]

@@ -47,9 +47,6 @@ class CachedSlice(Slice):
     cache: Cache
     addresses: AddressMap
     lookahead: SliceLookahead
-    #: The window that it has looked ahead to, and the slice that last ran after it.
-    foreseen_horizon: Time
-    successor: cython.p_void
     fetch_bytes: cython.int
     dirty_limit: cython.int
     write_backs: WriteBacks
@@ -63,8 +60,8 @@ class CachedSlice(Slice):
         Slice.__init__(self, clock, number, gpu, backing)
         size_bytes = int(gpu.l2.size_bytes * (1 - gpu.l2.reserved_share)) // gpu.l2.slices
         self.cache = Cache(clock.arena, size_bytes, gpu.l2.ways)
-        self.addresses, self.successor = addresses, cython.cast(cython.p_void, self)
-        self.lookahead = SliceLookahead(self.cache, addresses, backing, self.hot_spots)
+        self.addresses = addresses
+        self.lookahead = SliceLookahead(clock, self.cache, addresses, backing, self.hot_spots)
         self.fetch_bytes, self.dirty_limit = gpu.l2.fetch_bytes, gpu.l2.dirty_ways
         self.write_backs = WriteBacks(clock.arena, gpu.l2.write_back_batch)
         self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
@@ -75,30 +72,8 @@ class CachedSlice(Slice):
 
     @cython.cfunc
     def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        self.foresee(link)
+        self.lookahead.before_serving(link)
         return self.serve_home(link.first(), gate, now) != NONE
-
-    @cython.final
-    @cython.cfunc
-    @cython.inline
-    def foresee(self, link: Link) -> cython.void:
-        if link.served >= link.foreseen:
-            self.lookahead.gather(link, link is self.requests, self.clock.horizon)
-            self.lookahead.finish()
-        cython.cast(CachedSlice, self.successor).lookahead.tick()
-
-    @cython.final
-    @cython.cfunc
-    def foresee_window(self) -> cython.void:
-        horizon = self.clock.horizon
-        if self.foreseen_horizon != horizon:
-            self.foreseen_horizon = horizon
-            self.lookahead.finish()
-            self.requests.start_window()
-            self.lookahead.gather(self.requests, True, horizon)
-            if self.far_requests is not None:
-                self.far_requests.start_window()
-                self.lookahead.gather(self.far_requests, False, horizon)
 
     @cython.final
     @cython.cfunc
@@ -242,12 +217,7 @@ class CachedSlice(Slice):
     @cython.cfunc
     def start_window(self) -> cython.void:
         Slice.start_window(self)
-        if self.clock.latest:
-            cython.cast(CachedSlice, self.clock.latest).successor = cython.cast(cython.p_void, self)
-        self.clock.latest = cython.cast(cython.p_void, self)
-        self.foresee_window()
-        self.lookahead.finish()
-        cython.cast(CachedSlice, self.successor).foresee_window()
+        self.lookahead.start_window(self.requests, self.far_requests)
         if self.home_misses.count or self.atomics.count:
             self.reads[0].foresee_sending()
             self.atomics.foresee()

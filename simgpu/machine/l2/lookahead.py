@@ -1,13 +1,14 @@
 """Asks the host to fetch what a slice is about to touch. It changes no result, only the speed.
 
 A request follows a chain of pointers through memory far larger than the host's caches. So while one
-slice serves its requests, those of the slice that will probably run next move a step down the chain.
+slice serves its requests, those of the slice likely to run next move a step down the chain.
 """
 
 import cython
 
 if not cython.compiled:
     from simgpu.machine.core.builtins import lowest_bit
+    from simgpu.machine.core.clock import Clock
     from simgpu.machine.core.constants import ALL_SECTORS, FETCH, NONE, STORE
     from simgpu.machine.core.link import RING_LOOKAHEAD, Link
     from simgpu.machine.core.prefetch import HOST_LINE_BYTES, prefetch
@@ -30,12 +31,20 @@ FIRST_HALF_SECTORS = cython.declare(cython.const[cython.int], 0b0011)
 class SliceLookahead:
     """Its steps fetch a request's tags, then its line's state, then the bytes."""
 
+    clock: Clock
     cache: Cache
     addresses: AddressMap
     backing: Backing
     hot_spots: HotSpots
     #: Whether the latest request missed, in which case the next will need more.
     was_missing: cython.bint
+
+    near: Link
+    far: Link | None
+    #: The end of the window that it has gathered for.
+    horizon: Time
+    #: That of the slice that last ran after this one.
+    successor: cython.p_void
 
     packets = cython.declare(BatchPackets)
     slots = cython.declare(BatchSlots)
@@ -46,19 +55,56 @@ class SliceLookahead:
     bytes_done: cython.int
 
     def __init__(
-        self, cache: Cache, addresses: AddressMap, backing: Backing, hot_spots: HotSpots
+        self,
+        clock: Clock,
+        cache: Cache,
+        addresses: AddressMap,
+        backing: Backing,
+        hot_spots: HotSpots,
     ) -> None:
-        self.cache, self.addresses = cache, addresses
+        self.clock, self.cache, self.addresses = clock, cache, addresses
         self.backing, self.hot_spots = backing, hot_spots
+        self.successor = cython.cast(cython.p_void, self)
 
     @cython.cfunc
-    def gather(self, link: Link, from_sms: cython.bint, horizon: Time) -> cython.void:
+    def start_window(self, near: Link, far: Link | None) -> cython.void:
+        self.near, self.far = near, far
+        this = cython.cast(cython.p_void, self)
+        if self.clock.latest:
+            cython.cast(SliceLookahead, self.clock.latest).successor = this
+        self.clock.latest = this
+        self.gather_window()
+        self.finish()
+        cython.cast(SliceLookahead, self.successor).gather_window()
+
+    @cython.cfunc
+    @cython.inline
+    def before_serving(self, link: Link) -> cython.void:
+        if link.served >= link.foreseen:
+            self.gather(link)
+            self.finish()
+        cython.cast(SliceLookahead, self.successor).tick()
+
+    @cython.cfunc
+    def gather_window(self) -> cython.void:
+        if self.horizon != self.clock.horizon:
+            self.horizon = self.clock.horizon
+            self.finish()
+            self.near.start_window()
+            self.gather(self.near)
+            if self.far is not None:
+                self.far.start_window()
+                self.gather(self.far)
+
+    @cython.cfunc
+    def gather(self, link: Link) -> cython.void:
         """Add the requests that a link is expected to give up in this window."""
+        from_sms: cython.bint = link is self.near
         link.foresee_receiving()
         count, number = self.count, link.served
         expected = max(SMALLEST_BATCH, link.served_before + link.pace - number)
         end = min(link.sent, number + min(BATCH_SIZE, expected))
-        while number < end and link.at(number).time < horizon:
+        while number < end and link.at(number).time < self.horizon:
             packet = self.packets[count] = link.at(number)
             prefetch(packet + RING_LOOKAHEAD)
             # A write for the other half only passes through.
@@ -69,18 +115,17 @@ class SliceLookahead:
     @cython.cfunc
     @cython.inline
     def tick(self) -> cython.void:
-        if (
-            self.bytes_done + STEP_LAG < self.lines_done
-            or self.bytes_done < self.count == self.lines_done
-        ):
+        if self.may_follow(self.bytes_done, self.lines_done):
             self.expect_bytes()
-        if (
-            self.lines_done + STEP_LAG < self.tags_done
-            or self.lines_done < self.count == self.tags_done
-        ):
+        if self.may_follow(self.lines_done, self.tags_done):
             self.expect_line()
         if self.tags_done < self.count:
             self.expect_tags()
+
+    @cython.cfunc
+    @cython.inline
+    def may_follow(self, done: cython.int, done_before: cython.int) -> cython.bint:
+        return done + (STEP_LAG if done_before < self.count else 0) < done_before
 
     @cython.cfunc
     def finish(self) -> cython.void:

@@ -53,7 +53,7 @@ class PairedSlice(CachedSlice):
 
     @cython.cfunc
     def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        self.foresee(link)
+        self.lookahead.before_serving(link)
         packet = link.first()
         if packet.far & (link is self.requests):
             if packet.kind >= STORE:

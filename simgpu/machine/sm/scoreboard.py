@@ -23,6 +23,7 @@ if not cython.compiled:
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.agenda import Agenda, results_time
     from simgpu.machine.sm.locator import Locator
+    from simgpu.machine.sm.repeats import look_for_repeat
     from simgpu.machine.sm.warp import (
         AWAITS_RESULT,
         AWAITS_SCHEDULER,
@@ -204,7 +205,7 @@ class Scoreboard:
                 return
             warp.give_turn(retries)
         if warp.probes_left:
-            warp.probe()
+            look_for_repeat(warp)
 
     @cython.final
     @cython.cfunc

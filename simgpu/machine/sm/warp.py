@@ -40,7 +40,6 @@ STALL_REASONS = ("memory", "queue", "barrier", "fence", "scheduler")
 #: Rows for the three sources and the result of one instruction. They carry nothing between steps.
 SCRATCH = cython.declare(ScratchRows)
 RESULT_ROW = cython.declare(cython.const[cython.int], 3)
-FINGERPRINT_FACTOR = cython.declare(cython.const[cython.ulonglong], 0x1000_0000_01B3)
 
 
 @cython.final
@@ -72,7 +71,7 @@ class Warp(Paths):
     first_thread: cython.int
     shared: Bytes
     local: Bytes
-    #: The search for a state that repeats: see `probe`.
+    #: The search for a state that repeats: see repeats.py.
     probes_left: cython.int
     probes_made: cython.int
     remembered: Bits
@@ -229,38 +228,6 @@ class Warp(Paths):
             pc = self.last_poll if loop_start <= self.last_poll <= self.loop_end else self.loop_end
         held_pc = held if self.repeats and held != BEYOND_CODE else None
         return WarpPlace(self.block_index, self.first_thread // LANES, pc, at_barrier, held_pc)
-
-    @cython.cfunc
-    def probe(self) -> cython.void:
-        """At the end of a loop pass, see whether the warp has been in this state before (Brent)."""
-        fingerprint = self.fingerprint()
-        self.probes_left -= 1
-        if self.probes_made and fingerprint == self.remembered:
-            self.repeats, self.probes_left = True, 0
-        self.probes_made += 1
-        if not self.probes_made & (self.probes_made - 1):
-            self.remembered = fingerprint
-
-    @cython.cfunc
-    def fingerprint(self) -> Bits:
-        found = mix(mix(mix(self.pc, self.active), self.at_barrier), self.last_turn)
-        found = mix(mix(mix(found, self.leaders), self.held_back), self.owed)
-        lanes = self.live
-        while lanes:
-            lane = lowest_bit(lanes)
-            found = mix(found, 0 if self.active >> lane & 1 else self.counters[lane])
-            for number in range(self.code.steering_count):
-                register = self.registers + self.code.steering[number]
-                found = mix(found, register.value if register.uniform else register.lanes[lane])
-            lanes &= lanes - 1
-        return found
-
-
-@cython.cfunc
-@cython.inline
-def mix(fingerprint: Bits, value: Bits) -> Bits:
-    mixed = (fingerprint ^ value) * FINGERPRINT_FACTOR
-    return mixed ^ (mixed >> LANES)
 
 
 @cython.cfunc

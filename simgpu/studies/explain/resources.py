@@ -98,7 +98,8 @@ EXPERIMENTS = (
             "*.queue_depth": DOUBLED,
             "*.misses": DOUBLED,
             "*_buffer_packets": DOUBLED,
-            "*_flits": DOUBLED,
+            "*_buffer_flits": DOUBLED,
+            "*.queue_flits": DOUBLED,
         },
     ),
     Experiment(
