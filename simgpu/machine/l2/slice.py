@@ -170,7 +170,7 @@ class Slice(SlicePorts):
         if packet.kind >= REDUCE:
             start = self.alu.start_atomic(packet, now)
         elif packet.kind == STORE:
-            start = self.alu.start_store(packet, line, self.stores.earliest(packet.line, now))
+            start = self.alu.start_store(packet, line, self.stores.earliest(packet, now))
         else:
             self.alu.settle(now)
         self.pipeline_free = self.alu.passed if packet.kind >= REDUCE else start
@@ -187,7 +187,7 @@ class Slice(SlicePorts):
     @cython.cfunc
     @cython.inline
     def write_sectors(self, packet: cython.pointer[Packet], now: Time, start: Time) -> cython.void:
-        self.stores.note(packet.line, start)
+        self.stores.note(packet, start)
         self.pipeline_free = start + count_bits(packet.sectors) * self.store_sector_time
         self.busy += max(0, self.pipeline_free - now - self.lookup_time)
 

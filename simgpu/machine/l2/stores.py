@@ -5,8 +5,10 @@ import cython
 from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
-    from simgpu.machine.core.constants import to_ticks
-    from simgpu.machine.core.structs import LaneMasks, LaneWords, LineNumber, Time
+    from simgpu.machine.core.builtins import lowest_bit
+    from simgpu.machine.core.constants import LINE_BITS, NONE, to_ticks
+    from simgpu.machine.core.structs import LaneMasks, LaneWords, Packet, Time, Word
+    from simgpu.machine.values.accesses import access_of
 
 #: With more stores than this under way, the oldest is forgotten.
 STORES_UNDER_WAY = cython.declare(cython.const[cython.uint], 8)
@@ -15,7 +17,9 @@ STORES_UNDER_WAY = cython.declare(cython.const[cython.uint], 8)
 @cython.final
 @cython.cclass
 class StoreHazards:
-    """A store holds its line for a while. Only the very next store can follow it sooner."""
+    """A store holds its line for a while. The very next store can follow it sooner, and so can one
+    to the same address if only one other line has come between.
+    """
 
     repeat_time: Time
     lock_time: Time
@@ -23,15 +27,20 @@ class StoreHazards:
     lines = cython.declare(LaneMasks)
     starts = cython.declare(LaneWords)
     latest: cython.uint
+    #: The last addresses stored to, in the latest line and in the one before it.
+    address: Word
+    other_address: Word
 
     def __init__(self, gpu: Gpu) -> None:
         clock_cycles = gpu.sm.clock_mhz / gpu.l2.clock_mhz
         self.repeat_time = to_ticks(gpu.l2.repeated_store_clocks * clock_cycles)
         self.lock_time = to_ticks(gpu.l2.store_lock_clocks * clock_cycles)
+        self.address = self.other_address = NONE
 
     @cython.cfunc
-    def earliest(self, line: LineNumber, now: Time) -> Time:
-        if self.lines[self.latest] == line + 1:
+    def earliest(self, packet: cython.pointer[Packet], now: Time) -> Time:
+        line = packet.line
+        if self.lines[self.latest] == line + 1 or first_address(packet) == self.other_address:
             return max(now, self.starts[self.latest] + self.repeat_time)
         for number in range(STORES_UNDER_WAY):
             now = max(
@@ -41,6 +50,16 @@ class StoreHazards:
 
     @cython.cfunc
     @cython.inline
-    def note(self, line: LineNumber, start: Time) -> cython.void:
+    def note(self, packet: cython.pointer[Packet], start: Time) -> cython.void:
+        if self.lines[self.latest] != packet.line + 1:
+            self.other_address = self.address
+        self.address = first_address(packet)
         self.latest = (self.latest + 1) % STORES_UNDER_WAY
-        self.lines[self.latest], self.starts[self.latest] = line + 1, start
+        self.lines[self.latest], self.starts[self.latest] = packet.line + 1, start
+
+
+@cython.cfunc
+@cython.inline
+def first_address(packet: cython.pointer[Packet]) -> Word:
+    offset = access_of(packet).offsets[lowest_bit(packet.lanes)]
+    return cython.cast(Word, packet.line) << LINE_BITS | offset
