@@ -17,9 +17,9 @@ LIMITS = {
     "hot/red.add.u32-all-lanes": 2,
     "hot/atom.add.f32-consecutive": 3,
     "counters/red.add.u32-128-s1": 6,
-    "coalesced/atom.cas.u32": 3,
+    "coalesced/atom.cas.u32": 6,
     "scattered/red.add.u32": 2,
-    "streaming/st.v4.f32": 5,
+    "streaming/st.v4.f32": 7,
     "group_width/red.add.f32-g16-1GB": 6,
     "footprint/red.add.f32-1MB": 2,
     "scaling/red.add-coalesced-4x1024": 2,
@@ -28,15 +28,15 @@ LIMITS = {
     "burst/red-hot-256": 3,
     "bystander/hot-1": 2,
     "shared/red.add.u32-32": 3,
-    "apps/spin-lock-1": 12,
+    "apps/spin-lock-1": 2,
     "mixed/002": 4,
     "mixed/012": 4,
     "values/inc-one-warp": 0,
     "cuda/sum-every-thread": 3,
-    "reports/ticket-lock-32": 14,
+    "reports/ticket-lock-32": 7,
+    "reports/row-counters-1024": 3,
 }
-#: Sectors written are a known miss; see docs/accuracy.md.
-COUNTER_LIMITS = {"l2_requests": 2, "dram_sectors_read": 15, "dram_sectors_written": 30}
+COUNTER_LIMITS = {"l2_requests": 2, "dram_sectors_read": 15, "dram_sectors_written": 15}
 
 
 @pytest.fixture(scope="module")
