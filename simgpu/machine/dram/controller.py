@@ -180,7 +180,8 @@ class Controller(Component):
     @cython.cfunc
     @cython.inline
     def earliest_start(self, transfer: cython.pointer[Transfer], now: Time) -> Time:
-        start = max(now, self.bus_free + (transfer.writes != self.writing) * self.turnaround)
+        turnaround: Time = self.turnaround if transfer.writes != self.writing else 0
+        start = max(now, self.bus_free + turnaround)
         if self.banks[transfer.bank].row == transfer.row:
             return start
         return max(start, self.activation(transfer) + self.row_miss_time)
