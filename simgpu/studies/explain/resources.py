@@ -107,7 +107,7 @@ EXPERIMENTS = (
         "memory latency halved",
         "latency",
         {
-            "issue.fence_*": HALVED,
+            "issue.fence_*cycles": HALVED,
             "issue.*": KEPT,
             "*latency_*cycles": HALVED,
             "l2.write_back_cycles": HALVED,
@@ -131,6 +131,6 @@ EXPERIMENTS = (
         "issue_rate",
         "speed of instructions doubled",
         "issue",
-        {"issue.fence_*": KEPT, "issue.*_cycles": HALVED, "dispatch.block_cycles": HALVED},
+        {"issue.fence_*cycles": KEPT, "issue.*_cycles": HALVED, "dispatch.block_cycles": HALVED},
     ),
 )
