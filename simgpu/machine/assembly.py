@@ -31,14 +31,14 @@ class Machine:
         huge_pages: bool = False,
     ) -> None:
         self.gpu, windows = gpu, longest_windows(gpu, window_cycles)
-        self.clock = clock = engine.Clock(engine.Arena(huge_pages), windows.sms, shuffler)
-        self.slice_clock = clock.beside(windows.slices)
-        self.crossbar_clock = clock.beside(windows.crossbars)
-        self.bridge_clock = clock.beside(windows.bridge)
-        dram_clock = clock.beside(windows.controllers)
+        self.clock = clock = engine.Clock(engine.Arena(huge_pages), windows.common, shuffler)
+        self.window_cycles, self.slice_clock = windows.common, clock.beside(windows.common)
+        self.crossbar_clock = self.clock_within(gpu.interconnect.latency_cycles)
+        dram_clock = clock.beside(windows.controllers, ticks(gpu.dram.latency_cycles / 2))
         pages = lay_out(buffers)
         self.backing = engine.Backing(engine.Arena(huge_pages), buffers, pages)
         self.addresses = engine.AddressMap(place(gpu.address_map, gpu.l2, pages[-1], seed))
+        self.lookahead = engine.SliceLookahead(clock.arena, gpu, self.addresses, self.backing)
         self.dispatcher = engine.Dispatcher(clock, gpu)
         self.clusters = sm_clusters(gpu)
         halves = sm_halves(self.clusters)
@@ -55,6 +55,11 @@ class Machine:
         self.join_controllers()
         if pages[-1] * PAGE_BYTES > gpu.tlb.reach_bytes:
             self.requests.tlb = engine.Tlb(clock.arena, gpu.tlb)
+        self.divide_crossbars(halves)
+
+    def clock_within(self, latency_cycles: float) -> engine.Clock:
+        """For the crossbars on a path with that latency."""
+        return self.clock.beside(self.window_cycles, ticks(legs_of(latency_cycles).inward))
 
     def new_sm(self, number: int, half: int, seed: int) -> engine.Sm:
         return engine.Sm(self.clock, number, half, self.gpu, self.addresses, seed % 2**32)
@@ -63,7 +68,7 @@ class Machine:
         if not self.gpu.l2.size_bytes:
             return engine.UncachedSlice(self.slice_clock, number, self.gpu, self.backing)
         kind = engine.PairedSlice if number < 2 * self.gpu.l2.pairs else engine.CachedSlice
-        return kind(self.slice_clock, number, self.gpu, self.backing, self.addresses)
+        return kind(self.slice_clock, number, self.gpu, self.lookahead)
 
     def inherit_caches(self, earlier: "Machine") -> None:
         for slice_, before in zip(self.slices, earlier.slices, strict=True):
@@ -143,7 +148,7 @@ class Machine:
         """Slice n sends requests through input and output 2n, and replies through 2n + 1."""
         l2 = self.gpu.l2
         shared = self.flit_time(l2.bridge_bytes_per_clock, l2.clock_mhz)
-        bridge = engine.Crossbar(self.bridge_clock, "bridge", shared)
+        bridge = engine.Crossbar(self.clock_within(l2.bridge_latency_cycles), "bridge", shared)
         latency, period = ticks(l2.bridge_latency_cycles), self.period(l2.clock_mhz)
         paired = [s for s in self.slices if isinstance(s, engine.PairedSlice)]
         inputs: list[engine.Link] = []
@@ -160,7 +165,20 @@ class Machine:
         one_way = [number // 2 // l2.slices_per_bridge_port for number in range(2 * l2.pairs)]
         ports = one_way + [port + one_way[-1] + 1 for port in one_way]
         bridge.connect(inputs, outputs, ports + [NO_PORT] * len(outputs))
+        bridge.divide(2 * ([0] * len(one_way) + [1] * len(one_way)))
         return bridge
+
+    def divide_crossbars(self, halves: list[int]) -> None:
+        """The halves of a chip can run apart, unless they share a slice, a cluster or the TLB."""
+        is_cluster_split = len(set(zip(self.clusters, halves, strict=True))) > len(
+            set(self.clusters)
+        )
+        if 2 * self.gpu.l2.pairs != len(self.slices) or is_cluster_split:
+            return
+        slice_halves = [0] * self.gpu.l2.pairs + [1] * self.gpu.l2.pairs
+        self.replies.divide(slice_halves + halves)
+        if self.requests.tlb is None:
+            self.requests.divide(halves + slice_halves)
 
     def join_controllers(self) -> None:
         dram, slice_count = self.gpu.dram, len(self.slices)
@@ -186,7 +204,8 @@ def link_in(
     flit_time: int = 0,
 ) -> engine.Link:
     inward, outward = map(ticks, legs)
-    return engine.Link(sender, crossbar, inward, depth, interval, flit_time, credit_latency=outward)
+    wire = inward, depth, interval, flit_time
+    return engine.Link(sender, crossbar, *wire, credit_latency=outward, reorders=True)
 
 
 def link_out(

@@ -36,7 +36,7 @@ class Contents:
 
     def sparse_parts(self) -> Iterator[tuple[NDArray[Any], int]]:
         """The ragged ends, the touched lines between them, and one element for all the rest."""
-        size, start = self.buffer.dtype.size, self.backing.starts[self.number]
+        size, start = self.buffer.dtype.size, self.backing.initial[self.number].start
         first, last = -(-start // LINE_BYTES), (start + self.buffer.size_bytes) // LINE_BYTES
         head, tail = ((line * LINE_BYTES - start) // size for line in (first, last))
         for begin, end in (0, head), (tail, self.buffer.count):

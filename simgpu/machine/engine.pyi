@@ -14,6 +14,7 @@ from simgpu.machine.dram.controller import Controller as Controller
 from simgpu.machine.interconnect.crossbar import Crossbar as Crossbar
 from simgpu.machine.interconnect.tlb import Tlb as Tlb
 from simgpu.machine.l2.cached import CachedSlice as CachedSlice
+from simgpu.machine.l2.lookahead import SliceLookahead as SliceLookahead
 from simgpu.machine.l2.open import OpenSlice as OpenSlice
 from simgpu.machine.l2.open import SliceRequest as SliceRequest
 from simgpu.machine.l2.paired import PairedSlice as PairedSlice

@@ -10,7 +10,7 @@ cdef extern from *:
     int lowest_bit "__builtin_ctzll" (unsigned long long) noexcept
     int leading_zeros "__builtin_clzll" (unsigned long long) noexcept
     int count_bits "__builtin_popcountll" (unsigned long long) noexcept
-    void start_prefetch "__builtin_prefetch" (const void*) noexcept
+    void start_prefetch "__builtin_prefetch" (const void*, int, int) noexcept
 
 ctypedef void (*LaneFunction)(long long*, long long*, long long*, long long*, int) noexcept
 
@@ -21,6 +21,7 @@ include "core/constants.py"
 include "core/prefetch.py"
 include "core/arena.py"
 include "core/heap.py"
+include "core/foresight.py"
 include "core/clock.py"
 include "core/tracer.py"
 include "core/meter.py"
@@ -32,6 +33,7 @@ include "values/formats.py"
 include "values/integers.py"
 include "values/floats.py"
 include "values/collectives.py"
+include "values/linear.py"
 include "values/atomics.py"
 include "values/accesses.py"
 include "values/actions.py"

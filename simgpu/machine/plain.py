@@ -1,6 +1,7 @@
 """Try an idea for a slice in plain SimPy, with no compiler. docs/extending.md has an example."""
 
 from collections.abc import Callable, Generator
+from math import ceil
 from typing import Any
 
 from simpy import Environment, Event
@@ -29,13 +30,13 @@ class PlainSlice(engine.OpenSlice):
     def receive(self) -> Generator[Event, Any, engine.SliceRequest]:
         """Wait for the next request, and take it out of the queue."""
         yield from self.until(lambda: self.requests.due)
-        return self.take_request(int(self.environment.now))
+        return self.take_request(ceil(self.environment.now))
 
     def respond(self, request: engine.SliceRequest) -> Generator[Event, Any, None]:
         """Send the reply or the acknowledgement, as soon as there is a credit for it."""
         if request.needs_reply:
-            yield from self.until(self.replies.credit_time)
-        self.send_answer(request, int(self.environment.now))
+            yield from self.until(lambda: self.replies.credit)
+        self.send_answer(request, ceil(self.environment.now))
 
     def until(self, time: Callable[[], int]) -> Generator[Event, Any, None]:
         while time() == NEVER:

@@ -1,4 +1,8 @@
-"""How long each kind of component can run on its own: nothing reaches it any sooner."""
+"""How long each kind of component can run on its own: nothing reaches it any sooner.
+
+SMs and slices run first in a window. Crossbars and controllers follow, so they know all that those
+have sent, and can run on by the latency of the way in. A window thus spans a round trip.
+"""
 
 from typing import NamedTuple
 
@@ -6,9 +10,6 @@ from simgpu.spec.gpu import Gpu
 
 #: Longer windows would only lengthen the crossbars' agendas.
 LONGEST_WINDOW_CYCLES = 512
-#: Where a crossbar lies along a path changes no round trip. There are few crossbars and many SMs
-#: and slices, so the way out of one is made the longer, for packets and for credits.
-SHARE_BEFORE_CROSSBAR = 0.17
 
 
 class Legs(NamedTuple):
@@ -19,28 +20,21 @@ class Legs(NamedTuple):
 
 
 class Windows(NamedTuple):
-    """In whole cycles, the shortest latency toward each kind of component."""
+    """In whole cycles."""
 
-    sms: int
-    crossbars: int
-    slices: int
-    bridge: int
+    common: int
+    #: A multiple of that.
     controllers: int
 
 
 def legs_of(latency_cycles: float) -> Legs:
-    inward = max(1, int(latency_cycles * SHARE_BEFORE_CROSSBAR))
+    """The way in is whole cycles, since a crossbar acts cycle by cycle."""
+    inward = latency_cycles // 2
     return Legs(inward, latency_cycles - inward)
 
 
 def longest_windows(gpu: Gpu, at_most: int | None) -> Windows:
-    limit = min(at_most or LONGEST_WINDOW_CYCLES, LONGEST_WINDOW_CYCLES)
-    interconnect, dram = legs_of(gpu.interconnect.latency_cycles), gpu.dram.latency_cycles / 2
-    bridge = legs_of(gpu.l2.bridge_latency_cycles) if gpu.l2.pairs else Legs(limit, limit)
-    return Windows(
-        sms=int(min(interconnect.outward, gpu.dispatch.latency_cycles, limit)),
-        crossbars=int(min(interconnect.inward, limit)),
-        slices=int(min(interconnect.outward, bridge.outward, dram, limit)),
-        bridge=int(min(bridge.inward, limit)),
-        controllers=int(min(dram, limit)),
-    )
+    dram = min(at_most or LONGEST_WINDOW_CYCLES, LONGEST_WINDOW_CYCLES, gpu.dram.latency_cycles)
+    bridge = gpu.l2.bridge_latency_cycles if gpu.l2.pairs else dram
+    common = int(min(gpu.interconnect.latency_cycles, gpu.dispatch.latency_cycles, bridge, dram))
+    return Windows(common, int(dram) // common * common)

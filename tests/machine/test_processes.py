@@ -4,6 +4,7 @@ import pytest
 
 from simgpu.kernel import compile_workload
 from simgpu.machine.assembly import Machine
+from simgpu.machine.compiled import engine
 from simgpu.machine.plain import PlainSlice
 from simgpu.machine.simulation import Run
 from simgpu.spec import load_scenario
@@ -65,3 +66,35 @@ def test_a_plain_slice_works_beside_compiled_ones_and_holds_back_the_sms():
     assert record.cycles == pytest.approx(10 * machine.slices[0].requests.served, rel=0.03)
     assert sum(sm["stall_queue_cycles"] for sm in record.counters["sms"]) > 0
     assert dict(record.counters) == dict(other.counters)
+
+
+@pytest.mark.parametrize("access", ["red.add(a[{}], 1)", "a[{}] = gid"])
+def test_an_sm_dozes_behind_its_queue_and_no_result_shows_it(access):
+    code = "for i in range(20):\n    " + access.format("hash(gid + i * n) % 64 * 128")
+    description = scenario(code, 8, 64, a=8192) | {"set": {"interconnect.queue_depth": 500}}
+    (machine, record), (_, other) = (finish(description, window=each) for each in (None, 1))
+    windows = record.cycles / engine.to_cycles(machine.clock.window)
+    assert machine.sms[0].wakeups < windows / 2
+    assert dict(record.counters) == dict(other.counters)
+    assert record.buffers["a"].read(0, 8192).tolist() == other.buffers["a"].read(0, 8192).tolist()
+
+
+def test_a_deep_queue_takes_no_dense_memory():
+    depths = ("interconnect", "l2", "dram", "load_store")
+    description = scenario("red.add(a[gid], 1)", 4, 64, a=256)
+    usual, _ = finish(description)
+    deep, _ = finish(description | {"set": {f"{part}.queue_depth": 65536 for part in depths}})
+    assert deep.clock.arena.allocated <= usual.clock.arena.allocated
+
+
+def test_a_plain_slice_may_wait_a_fraction_of_a_tick(monkeypatch):
+    monkeypatch.setattr(SlowSlice, "delay", lambda self, _: self.environment.timeout(1023.7))
+    _, record = finish(scenario("out[atom.add(a[0], 1)] = 1", 8, 64, a=1, out=512), PartlyPlain)
+    assert record.buffers["out"].read(0, 512).all()
+
+
+def test_a_wire_with_room_for_billions_of_packets_still_runs():
+    wire = {"latency_spread_cycles": 1e6, "sm_request_bytes_per_cycle": 1e6}
+    changes = {f"interconnect.{key}": value for key, value in wire.items()}
+    _, record = finish(scenario("red.add(a[0], 1)", 4, 1, a=1) | {"set": changes})
+    assert record.buffers["a"].read(0, 1).tolist() == [4]

@@ -30,8 +30,15 @@ class AckLink:
     @cython.cfunc
     @cython.inline
     def acknowledge(self, access: cython.pointer[Access], arrival: Time) -> cython.void:
-        access.acknowledged = max(access.acknowledged, arrival)
-        access.unfinished -= 1
-        if access.unfinished == 0:
+        if finish_request(access, arrival):
             self.arrivals.push(access.acknowledged, access)
-            self.receiver.wake_at(access.acknowledged)
+            self.receiver.nudge_at(access.acknowledged)
+
+
+@cython.cfunc
+@cython.inline
+def finish_request(access: cython.pointer[Access], time: Time) -> cython.bint:
+    """Count off one of an access's requests, and tell whether it was the last."""
+    access.acknowledged = max(access.acknowledged, time)
+    access.unfinished -= 1
+    return access.unfinished == 0

@@ -15,6 +15,8 @@ if not cython.compiled:
     from simgpu.machine.core.structs import Bytes, Count
 
 ARENA_BLOCK_BYTES = cython.declare(cython.const[cython.longlong], 1 << 25)
+#: A larger ring gets small pages, so that it takes memory only as far as it is used.
+LARGEST_DENSE_RING = cython.declare(cython.const[cython.longlong], 1 << 15)
 READ_WRITE = cython.declare(cython.int, mmap.PROT_READ | mmap.PROT_WRITE)
 ANONYMOUS = cython.declare(cython.int, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
 PAGE_ADVICE = cython.declare(cython.int, getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL))
@@ -46,9 +48,22 @@ class Arena:
     allocated = cython.declare(Count, visibility="readonly")
     #: They speed up a large run, but clearing them would be most of a small one.
     huge_pages: cython.bint
+    #: For what is reserved. Other arenas turn to huge pages once their first block is full.
+    sparse: "Arena"
+    is_sparse: cython.bint
 
-    def __init__(self, huge_pages: cython.bint) -> None:
-        self.huge_pages = huge_pages
+    def __init__(self, huge_pages: cython.bint, is_sparse: cython.bint = False) -> None:
+        self.huge_pages, self.is_sparse = huge_pages, is_sparse
+
+    @cython.cfunc
+    @cython.exceptval(check=True)
+    def reserve(self, size: Count, dense_up_to: Count = LARGEST_DENSE_RING) -> cython.p_void:
+        """For what a config can make far larger than a run will use."""
+        if size <= dense_up_to:
+            return self.allocate(size)
+        if self.sparse is None:
+            self.sparse = Arena(huge_pages=False, is_sparse=True)
+        return cython.cast(Arena, self.sparse).allocate(size)
 
     @cython.cfunc
     def allocate(self, size: Count) -> cython.p_void:
@@ -61,9 +76,8 @@ class Arena:
 
     @cython.cfunc
     def add_block(self, size: Count) -> cython.void:
-        header = cython.cast(
-            cython.p_size_t, map_zeros(size, self.huge_pages or self.block != cython.NULL)
-        )
+        is_large: cython.bint = self.huge_pages or self.block != cython.NULL
+        header = cython.cast(cython.p_size_t, map_zeros(size, is_large and not self.is_sparse))
         header[0] = cython.cast(cython.size_t, self.block)
         header[1] = self.block_size
         self.block = cython.cast(Bytes, header)
@@ -89,6 +103,7 @@ def copy_numbers(arena: Arena, numbers: Sequence[int]) -> cython.p_int:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Pool:
     """Records of one size. The last one released is the first reused, so it is still in cache."""

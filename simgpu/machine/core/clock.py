@@ -1,8 +1,7 @@
 """Windows of time, and the SimPy events on which components sleep between them.
 
-A component's window is no longer than the latency of any of its links, so nothing sent to it can
-arrive in the window that it is in. It wakes once per window and handles all that is due, and the
-order of the components cannot matter.
+Whatever is due in a component's window has been sent by the time it wakes. It wakes once per window
+and handles all of that, and the order of the components that wake together cannot matter.
 """
 
 from random import Random
@@ -16,11 +15,14 @@ from simgpu.machine.core.process import live
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.constants import NEVER, TICKS_PER_CYCLE
+    from simgpu.machine.core.foresight import Foreseen
     from simgpu.machine.core.structs import Count, Time
 
-#: No window straddles two epochs, so between epochs the whole machine stands at one time.
+#: No window straddles two epochs, so where a run stops does not depend on the windows.
 EPOCH_TICKS = cython.declare(cython.const[cython.longlong], 1 << 23)
 RUNNING = cython.declare(cython.const[cython.longlong], -1)
+#: After every whole tick of a window, and before the next window.
+HALF_TICK = 0.5
 
 
 @cython.final
@@ -29,18 +31,21 @@ class Clock:
     simpy: Environment
     arena = cython.declare(Arena, visibility="readonly")
     window = cython.declare(Time, visibility="readonly")
+    #: With a lead, components wake as the others' window ends, and their own lies that much later.
+    lead: Time
     #: The current window is from `start` up to `horizon`.
     start: Time
     horizon: Time
     #: One timeout per window, shared by the components that wake in it.
-    timeouts: dict[int, Event]
+    timeouts: dict[float, Event]
     next_timeout: Event
     #: Components that must now wake sooner than they had planned.
     stirred: list["Component"]
     #: If set, it scatters wake-ups within their window, which shuffles the order of processes.
     shuffler: Random
-    #: What the component that ran last has left here, to learn which runs after it.
+    #: The component that last went to sleep for the soonest window.
     latest: cython.p_void
+    soonest: Time
     #: All that refers to a component and is referred to by one.
     parts: list[Any]
 
@@ -48,15 +53,15 @@ class Clock:
         self.simpy = Environment()
         self.arena = arena
         self.window = window_cycles * TICKS_PER_CYCLE
-        self.horizon = self.window
         self.timeouts = {}
         self.stirred, self.parts = [], []
-        self.shuffler = shuffler
+        self.shuffler, self.soonest = shuffler, RUNNING
 
-    def beside(self, window_cycles: int) -> "Clock":
+    def beside(self, window_cycles: int, lead: Time = 0) -> "Clock":
         """A clock of the same machine, for components with another window."""
         other = Clock(self.arena, window_cycles, self.shuffler)
         other.simpy, other.stirred, other.parts = self.simpy, self.stirred, self.parts
+        other.lead = other.horizon = lead
         self.parts.append(other)
         return other
 
@@ -84,7 +89,19 @@ class Clock:
     def window_of(self, time: Time) -> Time:
         if time >= NEVER:
             return NEVER
-        return time - (time & (EPOCH_TICKS - 1)) % self.window
+        return time - ((time - self.lead) & (EPOCH_TICKS - 1)) % self.window
+
+    @cython.cfunc
+    def end_of(self, window: Time) -> Time:
+        return min(window + self.window, ((window - self.lead) | (EPOCH_TICKS - 1)) + 1 + self.lead)
+
+    @cython.cfunc
+    @cython.inline
+    def line_up(self, component: cython.p_void, window: Time) -> cython.void:
+        if window == self.soonest:
+            cython.cast(Foreseen, self.latest).successor = component
+        if window <= self.soonest or self.soonest < self.horizon:
+            self.latest, self.soonest = component, window
 
     @cython.cfunc
     def event_for(self, window: Time) -> Event:
@@ -92,32 +109,28 @@ class Clock:
         if window == NEVER:
             return self.simpy.event()
         if self.shuffler is not None:
-            return self.timeout_at(window + self.shuffler.randrange(TICKS_PER_CYCLE))
+            return self.timeout_for(window, self.shuffler.randrange(TICKS_PER_CYCLE // 2))
         if window != self.horizon:
-            return self.timeout_at(window)
+            return self.timeout_for(window, 0)
         if self.next_timeout is None:
-            self.next_timeout = self.timeout_at(window)
+            self.next_timeout = self.timeout_for(window, 0)
         return self.next_timeout
 
     @cython.cfunc
-    def timeout_at(self, time: int) -> Event:
+    def timeout_for(self, window: Time, scatter: Time) -> Event:
+        late = self.end_of(window) - self.lead - scatter - HALF_TICK
+        time = late if self.lead else window + scatter
         timeout = self.timeouts.get(time)
         if timeout is None:
-            timeout = self.simpy.timeout(time - self.simpy.now, time)
-            timeout.callbacks.append(self.on_timeout)
+            timeout = self.simpy.timeout(time - self.simpy.now, (time, window))
+            timeout.callbacks.append(self.open_window)
             self.timeouts[time] = timeout
         return timeout
 
-    def on_timeout(self, timeout: Event) -> None:
-        del self.timeouts[timeout.value]
-        self.open_window(timeout.value)
-
-    @cython.ccall
-    @cython.exceptval(check=True)
-    def open_window(self, time: Time) -> cython.void:
-        self.start = self.window_of(time)
-        self.horizon = min(self.start + self.window, (self.start | (EPOCH_TICKS - 1)) + 1)
-        self.next_timeout = None
+    def open_window(self, timeout: Event) -> None:
+        time, self.start = timeout.value
+        self.horizon, self.next_timeout = self.end_of(self.start), None
+        del self.timeouts[time]
 
     @cython.ccall
     @cython.exceptval(check=True)
@@ -130,16 +143,17 @@ class Clock:
 
 
 @cython.cclass
-class Component:
+class Component(Foreseen):
     """A part of the machine that runs as a SimPy process. Subclasses give `advance`."""
 
     name = cython.declare(str, visibility="readonly")
     clock = cython.declare(Clock, visibility="readonly")
     #: How often SimPy has resumed it.
     wakeups = cython.declare(Count, visibility="readonly")
-    #: The time of its next action, and the window for which it is asleep.
+    #: The time of its next action.
     alarm: Time
-    asleep_until: Time
+    #: While it dozes, it puts off its own work, credits and acknowledgements. Woken, it catches up.
+    dozes: cython.bint
     awaited: Event
     resume: Any
 
@@ -154,6 +168,11 @@ class Component:
             self.awaited.callbacks.clear()
         self.awaited = self.resume = None
 
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        """Its process is about to start. Return the parts that most of its wake-ups touch."""
+        return []
+
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
         """Do all that is due before `horizon`, and return the time of the next action."""
@@ -164,16 +183,35 @@ class Component:
     @cython.inline
     def wake_at(self, time: Time) -> cython.void:
         if time < self.alarm:
-            self.alarm = time
-            if time < self.asleep_until:
+            # What comes from a component that has dozed may be overdue.
+            self.alarm = min(self.alarm, max(time, self.clock.horizon))
+            if self.alarm < self.asleep_until:
                 self.asleep_until = RUNNING
                 self.clock.stirred.append(self)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def nudge_at(self, time: Time) -> cython.void:
+        if not self.dozes:
+            self.wake_at(time)
+
+    @cython.final
+    @cython.cfunc
+    def doze(self, alarm: Time, next_packet: Time) -> Time:
+        """`advance` returns this in place of its alarm, if nobody needs it to act on time."""
+        # It catches up a window before the epoch ends, so that the others can catch up with it.
+        end = (self.clock.start | (EPOCH_TICKS - 1)) - self.clock.window
+        self.dozes = end >= self.clock.horizon
+        return min(end, next_packet) if self.dozes else alarm
 
     def step(self) -> Event:
         """Handle the current window, and return the event to sleep on."""
         self.wakeups += 1
         self.awaited = None
         self.asleep_until = RUNNING
+        self.dozes = False
+        self.look_ahead(self.clock.start)
         self.alarm = self.advance(self.clock.horizon)
         if self.clock.stirred:
             self.clock.rouse_stirred()
@@ -183,6 +221,7 @@ class Component:
     def wakeup(self) -> Event:
         """The event to sleep on until the next action."""
         self.asleep_until = self.clock.window_of(self.alarm)
+        self.clock.line_up(cython.cast(cython.p_void, self), self.asleep_until)
         self.awaited = self.clock.event_for(self.asleep_until)
         return self.awaited
 
@@ -192,8 +231,10 @@ class Component:
     def rouse(self) -> cython.void:
         if self.resume is None:
             # A process starts with its first packet, so a part that stays idle costs nothing.
-            process = self.clock.simpy.process(live(self))
+            generator = live(self)
+            process = self.clock.simpy.process(generator)
             self.resume = process.target.callbacks[0]
+            self.note_parts([self, generator, process, *self.prepare()])
         elif self.awaited is not None:
             # Moving the process to an earlier event is several times cheaper than an interrupt.
             self.awaited.callbacks.remove(self.resume)

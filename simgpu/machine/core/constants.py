@@ -1,6 +1,7 @@
 """Sizes that no config changes, and the kinds of packet."""
 
 import cython
+from cython.cimports.libc.math import llrint
 
 TICK_BITS = cython.declare(cython.const[cython.int], 10)
 #: Fine enough for the other clock domains to be within 0.05% of their rate.
@@ -49,9 +50,11 @@ LOCAL = cython.declare(cython.const[cython.int], 2)
 MERGED = cython.declare(cython.const[cython.int], 3)  # global, and really a MergedStore
 
 
-def to_ticks(cycles: float) -> int:
-    return round(cycles * TICKS_PER_CYCLE)
+@cython.ccall
+def to_ticks(cycles: cython.double) -> cython.longlong:
+    return llrint(cycles * TICKS_PER_CYCLE)
 
 
-def to_cycles(ticks: int) -> float:
-    return float(ticks) / TICKS_PER_CYCLE
+@cython.ccall
+def to_cycles(ticks: cython.double) -> cython.double:
+    return ticks / TICKS_PER_CYCLE

@@ -6,6 +6,7 @@ from cython.cimports.libc.string import memcpy
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.constants import NEVER
+    from simgpu.machine.core.prefetch import prefetch_bytes
     from simgpu.machine.core.structs import HeapEntry, Word
 
 FIRST_HEAP_CAPACITY = cython.declare(cython.const[cython.int], 32)
@@ -14,6 +15,7 @@ TIE_BITS = cython.declare(cython.const[cython.int], 12)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Heap:
     arena: Arena
@@ -78,6 +80,11 @@ class Heap:
         entries[hole].key = key
         entries[hole].item = item
         self.lowest = entries[0].key
+
+    @cython.cfunc
+    @cython.inline
+    def foresee(self, most: cython.int) -> cython.void:
+        prefetch_bytes(self.entries, min(self.size + 1, most) * cython.sizeof(HeapEntry))
 
     @cython.cfunc
     def grow(self) -> cython.void:

@@ -14,18 +14,18 @@ FIRST_BUCKET_CYCLE_BITS = cython.declare(cython.const[cython.int], 6)
 
 @cython.cclass
 class Meter:
+    #: `served` and `waited` as they stood at the end of each bucket.
+    served_marks: Words
+    waited_marks: Words
+    bucket_bits = cython.declare(cython.int, visibility="readonly")
+    mark_count: cython.int
+    next_mark: Time
     capacity = cython.declare(cython.int, visibility="readonly")
     peak = cython.declare(cython.int, visibility="readonly")
     served = cython.declare(Count, visibility="readonly")
     waited = cython.declare(Time, visibility="readonly")
     full = cython.declare(Time, visibility="readonly")
     last_served = cython.declare(Time, visibility="readonly")
-    next_mark: Time
-    bucket_bits = cython.declare(cython.int, visibility="readonly")
-    mark_count: cython.int
-    #: `served` and `waited` as they stood at the end of each bucket.
-    served_marks: Words
-    waited_marks: Words
 
     def __init__(self, arena: Arena, capacity: int) -> None:
         self.capacity = capacity
@@ -38,11 +38,11 @@ class Meter:
     @cython.final
     @cython.cfunc
     @cython.inline
-    def count_served(self, now: Time, entered: Time) -> cython.void:
-        if now >= self.next_mark:
+    def count_served(self, now: Time, wait: Time) -> cython.void:
+        if cython.unlikely(now >= self.next_mark):
             self.mark_until(now)
         self.served += 1
-        self.waited += now - entered
+        self.waited += wait
         self.last_served = now
 
     @cython.final
@@ -98,4 +98,4 @@ class Occupancy(Meter):
         if self.is_full():
             self.full += now - self.filled
         self.depth -= 1
-        self.count_served(now, entered)
+        self.count_served(now, now - entered)

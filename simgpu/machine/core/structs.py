@@ -25,6 +25,7 @@ LaneInts = cython.typedef(cython.int[32])
 LaneNumbers = cython.typedef(cython.schar[32])
 LanePointers = cython.typedef(cython.p_void[32])
 OnePointer = cython.typedef(cython.p_void[1])
+Samples = cython.typedef(Word[3][3])
 ScratchRows = cython.typedef(Word[128])
 SegmentHeads = cython.typedef(cython.schar[256])
 SpaceMasks = cython.typedef(Mask[3])
@@ -42,26 +43,50 @@ Packet = cython.struct(
     line=LineNumber,
     lanes=Mask,
     source=cython.ushort,  # the SM
-    destination=cython.ushort,  # once at a slice, a guess at its line's slot
+    destination=cython.ushort,  # once at a slice, a guess at the number of its Line
     kind=cython.uchar,
     sectors=cython.uchar,
     flits=cython.uchar,
     far=cython.uchar,  # whether its home is in the other half of L2
 )
 
-#: A batch from each of two links.
-BatchPackets = cython.typedef(cython.pointer[Packet][128])
-BatchSlots = cython.typedef(cython.int[128])
+#: `credit` points to that of the link which it waits for, if any.
+Gate = cython.struct(opens=Time, credit=Words)
+#: As a field, an array of one is passed on as a pointer.
+OwnGate = cython.typedef(Gate[1])
+
+#: The links by which requests reach a slice, and what its lookahead knows of each.
+Inlet = cython.struct(
+    link=cython.p_void,
+    gate=Gate[1],
+    foreseen=Count,  # how many packets the host has been asked to fetch for
+    served_before=Count,  # this window
+    pace=Count,  # how many it served in the last window
+)
+#: From the SMs, and from the other half of L2.
+Inlets = cython.typedef(Inlet[2])
+#: Where in its slice's cache a line was found.
+Memo = cython.struct(high_bits=cython.ushort, guess=cython.ushort)
+#: A request that a slice is about to serve.
+Expected = cython.struct(
+    packet=cython.pointer[Packet],
+    memo=cython.pointer[Memo],
+    is_known=cython.bint,
+    first=cython.uint,  # the number of its line within the slice, and then its set's first slot
+)
+#: From each of two links.
+Batch = cython.typedef(Expected[128])
 
 Format = cython.struct(size=cython.int, kind=cython.int)
 
 Register = cython.struct(
-    value=Word,  # of every lane, while it is uniform
+    value=Word,  # of lane 0, while it is linear: see linear.py
     lanes=Words,  # otherwise
     ready=Time,
     producer=cython.int,  # the memory instruction that wrote it last, or NONE
-    pending=cython.short,  # accesses that have yet to fill it
-    uniform=cython.short,
+    stride=cython.short,
+    pending=cython.uchar,  # accesses that have yet to fill it
+    linear=cython.uchar,
 )
 
 #: One warp's first executions of a memory instruction: the lanes, and their indices or pointers.
@@ -94,6 +119,7 @@ Step = cython.struct(
     targets=cython.p_int,
     compute=LaneFunction,
     format=Format,
+    shape=cython.int,
     narrows=cython.bint,
     divides=cython.bint,
     slots=cython.int,
@@ -113,6 +139,9 @@ Step = cython.struct(
     merged=cython.bint,
     spins=cython.bint,
     stepped=cython.bint,
+    adds_floats=cython.bint,
+    adds_doubles=cython.bint,
+    constant_data=Bytes,  # like an Access's data, if its operands are all constants
     # What the source names, which may be more or less than the lane reaches.
     element_bytes=cython.int,
     named_bytes=cython.int,
@@ -123,7 +152,7 @@ Step = cython.struct(
 #: A buffer as an SM sees it.
 Region = cython.struct(start=Word, pointer=Word, size=Word, space=cython.int)
 
-Request = cython.struct(line=LineNumber, lanes=Mask, sectors=Mask)
+Request = cython.struct(line=LineNumber, lanes=Mask, sectors=cython.ushort, home=cython.ushort)
 
 #: One memory instruction of one warp, in flight. It is the payload of that instruction's packets.
 Access = cython.struct(
@@ -136,15 +165,27 @@ Access = cython.struct(
     batch=cython.ushort,  # of a write: see Fences
     unfinished=cython.uchar,  # requests
     request_count=cython.uchar,
-    next_request=cython.uchar,
+    traced_lane=cython.uchar,  # one of the last request's
     space=cython.uchar,
+    # Those whose step has constant data end here.
     lanes=Mask,
-    passes=cython.int,  # through the banks of shared memory
-    requests=Request[32],
-    padding=cython.uchar[56],  # to the next cache line
-    # Most accesses need, and get, only the first 128 bytes from here.
+    padding=cython.uchar[60],  # to the next cache line
+    # Most others need, and get, only the first 128 bytes from here.
     data=cython.uchar[512],  # each lane's operand, and then its result
     expected=cython.uchar[512],  # what a CAS compares with
+)
+
+#: An access while it is in the load/store queue, split into requests.
+Split = cython.struct(
+    step=cython.pointer[Step],
+    access=cython.pointer[Access],
+    issued=Time,
+    lanes=Mask,
+    space=cython.int,
+    passes=cython.int,  # through the banks of shared memory
+    count=cython.int,
+    served=cython.int,
+    requests=Request[32],
 )
 
 #: Stores to one line, made into one. Its step is that of the first, but for one word per lane.
@@ -186,7 +227,7 @@ Line = cython.struct(
     dirty=cython.uchar,
     role=cython.uchar,
     used=cython.uint,  # when last
-    padding=cython.uint,  # so that none straddles two cache lines of the host
+    tag=cython.uint,  # as in the cache's tags
 )
 
 Lock = cython.struct(
@@ -204,8 +245,11 @@ HotLine = cython.struct(
     line=LineNumber,
     votes=cython.int,
     first_words=Mask,  # of the request that brought it in, until a second one comes
+    counted=Mask,  # the words whose counts are this line's
     first_wait=Time,
 )
+
+HotWord = cython.struct(operations=Count, wait=Time)
 
 WriteBack = cython.struct(
     link=cython.p_void, line=LineNumber, kind=cython.uchar, sectors=cython.uchar

@@ -85,7 +85,7 @@ class Tracer:
             self.note_fetch(packet.payload, start, end)
             return
         access = cython.cast(cython.pointer[Access], packet.payload)
-        if packet.lanes == access.requests[access.request_count - 1].lanes:
+        if cython.cast(Bits, packet.lanes) >> access.traced_lane & 1:
             self.note(access, packet.source, start, end)
 
     @cython.cfunc

@@ -46,7 +46,7 @@ def busiest_slice_word(run: Stopped) -> Iterator[Row]:
 
 
 def element_at(run: Stopped, address: int) -> Row:
-    starts = run.machine.backing.starts
+    starts = [values.start for values in run.machine.backing.initial]
     owners = [n for n, buffer in enumerate(run.buffers) if buffer.space is Space.GLOBAL]
     owner = owners[max(0, bisect_right(owners, address, key=starts.__getitem__) - 1)]
     buffer = run.buffers[owner]

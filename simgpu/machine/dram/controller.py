@@ -18,15 +18,16 @@ if not cython.compiled:
         WRITE,
         to_ticks,
     )
-    from simgpu.machine.core.gate import Gate
+    from simgpu.machine.core.gate import review_credit
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.meter import Occupancy
     from simgpu.machine.core.prefetch import prefetch_bytes
-    from simgpu.machine.core.structs import Bank, Count, Packet, Time, Transfer
+    from simgpu.machine.core.structs import Bank, Count, OwnGate, Packet, Time, Transfer
     from simgpu.machine.core.tracer import Tracer
     from simgpu.machine.memory.addresses import AddressMap, widen_sectors
     from simgpu.machine.values.integers import murmur
 
+FORESEEN_PACKETS = cython.declare(cython.const[cython.int], 24)
 FORESEEN_BANKS = cython.declare(cython.const[cython.uint], 64)
 
 
@@ -46,7 +47,7 @@ class Controller(Component):
     changed: Time
     #: Until then, or the next admission, no request in it is worth reserving the bus for.
     resting_until: Time
-    gate: Gate
+    gate = cython.declare(OwnGate)
     in_order: cython.bint
 
     addresses: AddressMap
@@ -79,9 +80,9 @@ class Controller(Component):
         Component.__init__(self, clock, f"controller {number}")
         dram, arena = gpu.dram, clock.arena
         cycles_per_ns = gpu.sm.clock_mhz / 1000
-        self.addresses, self.gate = addresses, Gate()
+        self.addresses = addresses
         self.queue = Occupancy(arena, dram.queue_depth)
-        transfers = arena.allocate(dram.queue_depth * cython.sizeof(Transfer))
+        transfers = arena.reserve(dram.queue_depth * cython.sizeof(Transfer))
         self.transfers = cython.cast(cython.pointer[Transfer], transfers)
         self.in_order = dram.scheduler == "in_order"
         self.bank_count, self.hashes_banks = dram.banks, gpu.address_map.scheme == "hashed"
@@ -101,16 +102,19 @@ class Controller(Component):
         self.refresh_time = to_ticks(dram.bank_refresh_ns * cycles_per_ns)
         self.refresh_interval = max(1, to_ticks(dram.bank_refresh_interval_ns * cycles_per_ns))
         self.refresh_lead = murmur(number + 1)
-        self.inputs, self.fills = [], []
+        self.inputs, self.fills, self.stage_count = [], [], 1
 
     def connect(self, reads: Link, writes: Link, fills: Link) -> None:
         self.inputs += [reads, writes]
         self.fills += [fills, fills]
 
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        return [self.queue, self.inputs, self.fills, *self.inputs[:2], self.fills[0]]
+
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
-        self.gate.review()
-        self.foresee()
+        review_credit(self.gate)
         self.find_next_input()
         while True:
             admission = NEVER if self.queue.is_full() else max(self.next_arrival, self.changed)
@@ -125,14 +129,14 @@ class Controller(Component):
                 self.serve(service)
 
     @cython.cfunc
-    def foresee(self) -> cython.void:
+    def foresee(self, stage: cython.int) -> cython.void:
         """Have the host fetch the queue and the banks all at once."""
         prefetch_bytes(self.transfers, (self.queue.depth + 1) * cython.sizeof(Transfer))
         if self.queue.depth:
             prefetch_bytes(self.banks, min(self.bank_count, FORESEEN_BANKS) * cython.sizeof(Bank))
             self.fills[0].foresee_sending()
-        self.inputs[0].foresee_receiving()
-        self.inputs[1].foresee_receiving()
+        self.inputs[0].foresee_receiving(FORESEEN_PACKETS)
+        self.inputs[1].foresee_receiving(FORESEEN_PACKETS)
 
     @cython.cfunc
     @cython.inline
@@ -146,7 +150,7 @@ class Controller(Component):
     @cython.cfunc
     def admit(self, now: Time) -> cython.void:
         link = self.inputs[self.next_input]
-        packet, transfer = link.first(), self.transfers + self.queue.depth
+        packet, transfer = link.first, self.transfers + self.queue.depth
         row = self.addresses.local_line(packet.line) // self.lines_per_row
         transfer.row = row
         transfer.bank = (murmur(row) if self.hashes_banks else row) % self.bank_count
@@ -190,13 +194,12 @@ class Controller(Component):
     def choose(self, now: Time) -> cython.int:
         """The oldest request or, if the policy allows, the oldest that can start first."""
         best: cython.int = 0
-        first_opening = max(self.transfers.admitted, self.next_activate) + self.row_miss_time
         best_start = self.earliest_start(self.transfers, now)
         for position in range(1, 1 if self.in_order else self.queue.depth):
             if best_start == now:
                 break
             transfer = self.transfers + position
-            # A younger request for a closed row cannot beat the first that could open at all.
+            first_opening = max(transfer.admitted, self.next_activate) + self.row_miss_time
             if best_start > first_opening or self.banks[transfer.bank].row == transfer.row:
                 start = self.earliest_start(transfer, now)
                 if start < best_start:
@@ -212,7 +215,7 @@ class Controller(Component):
             self.resting_until = start - self.row_miss_time
             return
         fills = self.fills[transfer.port]
-        if transfer.payload and not self.gate.has_credit(fills, now):
+        if transfer.payload and not fills.admits(self.gate, now):
             return
         self.move_data(transfer, start)
         self.busy += self.bus_free - now
@@ -220,8 +223,8 @@ class Controller(Component):
             self.tracer.note_fetch(transfer.payload, transfer.admitted, self.bus_free)
         if transfer.payload:
             fill = cython.declare(Packet)
-            fill.payload, fill.line, fill.flits = transfer.payload, transfer.line, 0
-            fills.send(cython.address(fill), now, self.bus_free)
+            fill.payload, fill.line = transfer.payload, transfer.line
+            fills.send(cython.address(fill), 0, now, self.bus_free)
         self.queue.leave(now, transfer.admitted)
         memmove(transfer, transfer + 1, (self.queue.depth - position) * cython.sizeof(Transfer))
         self.changed = now

@@ -1,10 +1,12 @@
 """A crossbar. Packets whose outputs are full block their input, once there are enough of them."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import cython
 
 if not cython.compiled:
+    from simgpu.machine.core.arena import copy_numbers
     from simgpu.machine.core.builtins import lowest_bit
     from simgpu.machine.core.clock import Clock, Component
     from simgpu.machine.core.constants import (
@@ -15,12 +17,14 @@ if not cython.compiled:
         TICKS_PER_CYCLE,
         WORD_BITS,
     )
-    from simgpu.machine.core.link import Link
+    from simgpu.machine.core.link import RING_LOOKAHEAD, Link
     from simgpu.machine.core.structs import Bits, Count, Packet, Port, Terminal, Time
     from simgpu.machine.interconnect.backlog import Backlog
     from simgpu.machine.interconnect.tlb import Tlb
 
-FEW_TERMINALS = cython.declare(cython.const[cython.int], 16)
+FEW_TERMINALS = cython.declare(cython.const[cython.int], 8)
+#: With one in this many terminals planned, most outputs will be used.
+BUSY_SHARE = cython.declare(cython.const[cython.int], 5)
 
 
 @cython.final
@@ -30,12 +34,18 @@ class Crossbar(Component):
 
     An input acts when its first packet may move; an output, when it has a credit for the inputs
     that wait for it, whose groups take turns. They act in order of cycle, and then of number.
+
+    A terminal holds its link as a plain pointer, which saves counting references.
     """
 
     links: list[Link]
     input_count = cython.declare(cython.int, visibility="readonly")
     terminal_count: cython.int
     terminals: cython.pointer[Terminal]
+    #: The terminals in order of region, and where each region starts among them.
+    members: cython.p_int
+    region_starts: cython.p_int
+    region_count: cython.int
     ports: cython.pointer[Port]
     port_count: cython.int
     port_flit_time: Time
@@ -83,45 +93,78 @@ class Crossbar(Component):
         self.agenda_words = (self.terminal_count + WORD_BITS - 1) // WORD_BITS
         size = (self.clock.window >> TICK_BITS) * self.agenda_words * cython.sizeof(Bits)
         self.agenda = cython.cast(cython.pointer[Bits], arena.allocate(size))
+        self.divide([0] * len(ports))
+
+    def divide(self, regions: Sequence[int]) -> None:
+        """Give each terminal's region. Regions share no packet or port, so they can run one after
+        another, and one fits the host's cache better than all.
+        """
+        arena, self.region_count = self.clock.arena, max(regions) + 1
+        self.members = copy_numbers(arena, sorted(range(len(regions)), key=regions.__getitem__))
+        sizes = [regions.count(region) for region in range(self.region_count)]
+        self.region_starts = copy_numbers(arena, list(accumulate(sizes, initial=0)))
 
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
         self.start, self.horizon, self.next_action = self.clock.start, horizon, NEVER
-        for number in range(self.input_count):
-            if self.terminals[number].blocked < self.most_blocked:
-                self.plan(number, input_time(self.terminals + number))
-        for number in range(self.input_count, self.terminal_count):
-            if self.terminals[number].first:
-                self.plan(number, cython.cast(Link, self.terminals[number].link).credit_time())
-        if self.planned > FEW_TERMINALS:
-            self.foresee()
-        cycle = self.agenda
-        while self.planned:
-            if not self.run_cycle(cycle):
-                cycle += self.agenda_words
+        for region in range(self.region_count):
+            first, end = self.region_starts[region], self.region_starts[region + 1]
+            soonest = self.plan_members(first, end)
+            if self.planned > FEW_TERMINALS:
+                self.foresee_members(first, end)
+            if self.planned:
+                self.run_agenda(self.cycle_of(soonest))
         return self.next_action
 
     @cython.cfunc
-    def foresee(self) -> cython.void:
+    def plan_members(self, first: cython.int, end: cython.int) -> Time:
+        """Return when the first of them acts."""
+        soonest: Time = NEVER
+        for position in range(first, end):
+            number = self.members[position]
+            terminal, time = self.terminals + number, NEVER
+            if number < self.input_count and terminal.blocked < self.most_blocked:
+                time = input_time(terminal)
+            elif terminal.first:
+                time = output_time(terminal)
+            self.plan(number, time)
+            soonest = min(soonest, time)
+        return soonest
+
+    @cython.cfunc
+    def foresee_members(self, first: cython.int, end: cython.int) -> cython.void:
         """Have the host fetch the links' rings all at once, so that its cache misses overlap."""
-        for number in range(self.input_count):
-            if cython.cast(Link, self.terminals[number].link).due < self.horizon:
-                cython.cast(Link, self.terminals[number].link).foresee_receiving()
-        if self.planned > self.input_count // 2:
-            for number in range(self.input_count, self.terminal_count):
-                cython.cast(Link, self.terminals[number].link).foresee_sending()
+        is_busy: cython.bint = self.planned * BUSY_SHARE > end - first
+        for position in range(first, end):
+            link = self.terminals[self.members[position]].link
+            if self.members[position] >= self.input_count:
+                if is_busy:
+                    cython.cast(Link, link).foresee_sending()
+            elif cython.cast(Link, link).due < self.horizon:
+                cython.cast(Link, link).foresee_receiving(RING_LOOKAHEAD)
+
+    @cython.cfunc
+    @cython.inline
+    def cycle_of(self, time: Time) -> cython.pointer[Bits]:
+        return self.agenda + ((time - self.start) >> TICK_BITS) * self.agenda_words
 
     @cython.cfunc
     @cython.inline
     def plan(self, number: cython.uint, time: Time) -> cython.void:
         if time < self.horizon:
-            cycle = self.agenda + ((time - self.start) >> TICK_BITS) * self.agenda_words
-            cycle[number // WORD_BITS] |= ONE << (number % WORD_BITS)
+            self.cycle_of(time)[number // WORD_BITS] |= ONE << (number % WORD_BITS)
             self.planned += 1
         else:
             self.next_action = min(self.next_action, time)
 
     @cython.cfunc
+    def run_agenda(self, cycle: cython.pointer[Bits]) -> cython.void:
+        while self.planned:
+            if not self.run_cycle(cycle):
+                cycle += self.agenda_words
+
+    @cython.cfunc
+    @cython.inline
     def run_cycle(self, cycle: cython.pointer[Bits]) -> cython.bint:
         """Let the terminals of one cycle act, and tell whether any did: it may plan more."""
         acted: cython.bint = False
@@ -134,22 +177,22 @@ class Crossbar(Component):
                 self.planned -= 1
                 acted = True
                 if number < self.input_count:
-                    self.offer(number, cython.cast(Link, self.terminals[number].link))
+                    self.offer(number)
                 else:
-                    self.grant(number, cython.cast(Link, self.terminals[number].link))
+                    self.grant(number)
         return acted
 
     @cython.cfunc
     @cython.inline
-    def offer(self, number: cython.int, source: Link) -> cython.void:
-        terminal, packet = self.terminals + number, source.first()
-        now = max(source.due, terminal.free)
+    def offer(self, number: cython.int) -> cython.void:
+        terminal = self.terminals + number
+        packet, now = cython.cast(Link, terminal.link).first, input_time(terminal)
         leaves = self.cross(terminal.port, packet, now)
-        terminal.free = leaves + max(source.interval, packet.flits * source.flit_time)
-        source.take()
+        terminal.free = leaves + cython.cast(Link, terminal.link).duration_of(packet.flits)
+        cython.cast(Link, terminal.link).take()
         target = self.input_count + packet.destination
         output = self.terminals + target
-        credit_time = NEVER if output.first else cython.cast(Link, output.link).credit_time()
+        credit_time = NEVER if output.first else output_time(output)
         if credit_time <= now:
             self.deliver(packet, terminal, output, now, leaves)
         else:
@@ -164,17 +207,17 @@ class Crossbar(Component):
     def cross(self, port: cython.int, packet: cython.pointer[Packet], now: Time) -> Time:
         """When a packet is through the TLB and its input's port."""
         leaves = now
-        if self.tlb is not None:
+        if cython.unlikely(self.tlb is not None):
             leaves = self.tlb.translated(packet.line, packet.time, now)
         return leaves if port == NONE else max(leaves, self.pass_port(port, packet, now))
 
     @cython.cfunc
     @cython.inline
-    def grant(self, target: cython.int, link: Link) -> cython.void:
+    def grant(self, target: cython.int) -> cython.void:
         output = self.terminals + target
         blocked = self.backlog.remove(output)
         packet, terminal = cython.address(blocked.packet), self.terminals + blocked.input
-        now = output.free = max(link.credit_time(), output.free, packet.time)
+        now = output.free = max(output_time(output), output.free, packet.time)
         self.deliver(packet, terminal, output, now, blocked.ready)
         was_full: cython.bint = terminal.blocked >= self.most_blocked
         terminal.blocked -= max(1, packet.flits)
@@ -182,7 +225,7 @@ class Crossbar(Component):
             terminal.free = max(terminal.free, now)
             self.plan(blocked.input, input_time(terminal))
         if output.first:
-            self.plan(target, max(now, link.credit_time()))
+            self.plan(target, max(now, output_time(output)))
 
     @cython.cfunc
     @cython.inline
@@ -196,7 +239,7 @@ class Crossbar(Component):
     ) -> cython.void:
         if output.port != NONE:
             ready = max(ready, self.pass_port(output.port, packet, now))
-        cython.cast(Link, output.link).send(packet, now, ready)
+        cython.cast(Link, output.link).send(packet, packet.flits, now, ready)
         cython.cast(Link, source.link).release(packet, now)
 
     @cython.cfunc
@@ -227,3 +270,9 @@ class Crossbar(Component):
 @cython.inline
 def input_time(terminal: cython.pointer[Terminal]) -> Time:
     return max(cython.cast(Link, terminal.link).due, terminal.free)
+
+
+@cython.cfunc
+@cython.inline
+def output_time(terminal: cython.pointer[Terminal]) -> Time:
+    return cython.cast(Link, terminal.link).credit

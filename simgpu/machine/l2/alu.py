@@ -26,12 +26,10 @@ if not cython.compiled:
         Packet,
         Step,
         Time,
-        Word,
     )
     from simgpu.machine.memory.addresses import widen_sectors
     from simgpu.machine.values.accesses import access_of, words_of
-    from simgpu.machine.values.atomics import ATOMIC_CAS, ATOMIC_EXCH
-    from simgpu.machine.values.formats import FLOAT
+    from simgpu.machine.values.atomics import ATOMIC_CAS
 
 #: With this many locks held, the next operation waits for the oldest.
 MAX_LOCKS = cython.declare(cython.const[cython.int], 64)
@@ -100,7 +98,7 @@ class AtomicAlu:
         step = access_of(packet).step
         start = max(now, self.free)
         unlocked = self.unlock_time(packet, start, True) if self.oldest < self.taken else start
-        held = self.float_lock_time if adds_floats(step) else self.integer_lock_time
+        held = self.float_lock_time if step.adds_floats else self.integer_lock_time
         if self.lanes_may_collide:
             # Each such lane waits out the lock of the one before, and nothing can pass it.
             unlocked += colliding_lanes(packet) * held
@@ -130,15 +128,13 @@ class AtomicAlu:
         """Tell whether the line is among the latest, and make it so."""
         if not self.recent_count:
             return True
-        matches: cython.int = 0
         for position in range(self.recent_count):
-            matches += 1 if self.recent[position] == line + 1 else 0
-        if not matches:
-            self.recent[self.next_recent] = line + 1
-            self.next_recent = (
-                self.next_recent + 1 if self.next_recent + 1 < self.recent_count else 0
-            )
-        return matches > 0
+            if self.recent[position] == line + 1:
+                return True
+        following = self.next_recent + 1
+        self.recent[self.next_recent] = line + 1
+        self.next_recent = following * (following < self.recent_count)
+        return False
 
     @cython.cfunc
     @cython.inline
@@ -147,7 +143,7 @@ class AtomicAlu:
         duration: Time = 0
         if step.operation == ATOMIC_CAS and lanes > 1:
             duration = count_bits(packet.sectors) * self.cas_sector_time
-        elif adds_doubles(step):
+        elif step.adds_doubles:
             size = count_bits(pieces_of(packet, self.f64_granule_bytes)) * self.f64_granule_bytes
             duration = size * self.f64_sector_time // SECTOR_BYTES
         return max(duration, lanes * self.lane_time)
@@ -176,7 +172,7 @@ class AtomicAlu:
             self.oldest += 1
         for number in range(self.oldest, self.taken):
             lock = self.lock(number)
-            applies = lock.line == packet.line and (minds_reds or not lock.one_way)
+            applies: cython.bint = lock.line == packet.line and (minds_reds or not lock.one_way)
             if applies and lock.granules & self.granules(packet):
                 now = max(now, lock.until)
         self.settle(now)
@@ -248,15 +244,3 @@ def colliding_lanes(packet: cython.pointer[Packet]) -> cython.int:
     access = access_of(packet)
     words_per_lane = max(1, access.step.lane_bytes // BANK_BYTES)
     return count_bits(packet.lanes) - count_bits(words_of(access, packet.lanes)) // words_per_lane
-
-
-@cython.cfunc
-@cython.inline
-def adds_floats(step: cython.pointer[Step]) -> cython.bint:
-    return step.format.kind >= FLOAT and step.operation < ATOMIC_EXCH
-
-
-@cython.cfunc
-@cython.inline
-def adds_doubles(step: cython.pointer[Step]) -> cython.bint:
-    return adds_floats(step) and step.format.size == cython.sizeof(Word)

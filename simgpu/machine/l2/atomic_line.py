@@ -16,6 +16,7 @@ ATOMICS_AHEAD = cython.declare(cython.const[cython.int], 6)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class AtomicLine:
     """Atomics finish in order. Here a packet's time is NEVER while its own fetch is out, and its
@@ -35,7 +36,7 @@ class AtomicLine:
     def __init__(self, arena: Arena, gpu: Gpu) -> None:
         self.limit, self.room = gpu.l2.misses, gpu.atomics.miss_sectors
         self.ring_mask = ring_size(min(self.limit, self.room)) - 1
-        ring = arena.allocate((self.ring_mask + 1) * cython.sizeof(Packet))
+        ring = arena.reserve((self.ring_mask + 1) * cython.sizeof(Packet))
         self.ring = cython.cast(cython.pointer[Packet], ring)
 
     @cython.cfunc
@@ -85,6 +86,7 @@ class AtomicLine:
         return packet
 
     @cython.cfunc
-    def foresee(self) -> cython.void:
+    def foresee(self, accesses: cython.bint) -> cython.void:
+        """Have the host fetch its first packets, or their accesses."""
         for position in range(min(self.count, ATOMICS_AHEAD)):
-            prefetch(self.at(position).payload)
+            prefetch(self.at(position).payload if accesses else self.at(2 * position))

@@ -20,16 +20,22 @@ if not cython.compiled:
         WRITE,
         to_ticks,
     )
-    from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Fetch, Line, LineNumber, Mask, Packet, Time
-    from simgpu.machine.l2.lookahead import SliceLookahead, foresee_fills
+    from simgpu.machine.core.prefetch import prefetch
+    from simgpu.machine.core.structs import Fetch, Gate, Inlet, Line, LineNumber, Mask, Packet, Time
+    from simgpu.machine.l2.lookahead import (
+        LINKS_STAGE,
+        REQUESTS_STAGE,
+        SLICE_STAGES,
+        SliceLookahead,
+        foresee_fills,
+        foresee_inlet,
+    )
     from simgpu.machine.l2.ports import send_to_dram
-    from simgpu.machine.l2.slice import Slice
+    from simgpu.machine.l2.slice import NEAR, Slice
     from simgpu.machine.l2.write_backs import WriteBacks
     from simgpu.machine.memory.addresses import AddressMap, widen_sectors
-    from simgpu.machine.memory.backing import Backing
-    from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache, fill_line
+    from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache, fill_line, holds
     from simgpu.machine.values.accesses import access_of, words_at, words_of
 
 
@@ -54,26 +60,38 @@ class CachedSlice(Slice):
     #: The sectors that the request in hand has forced out.
     evicted: Mask
 
-    def __init__(
-        self, clock: Clock, number: int, gpu: Gpu, backing: Backing, addresses: AddressMap
-    ) -> None:
-        Slice.__init__(self, clock, number, gpu, backing)
+    def __init__(self, clock: Clock, number: int, gpu: Gpu, lookahead: SliceLookahead) -> None:
+        Slice.__init__(self, clock, number, gpu, lookahead.backing)
         size_bytes = int(gpu.l2.size_bytes * (1 - gpu.l2.reserved_share)) // gpu.l2.slices
         self.cache = Cache(clock.arena, size_bytes, gpu.l2.ways)
-        self.addresses = addresses
-        self.lookahead = SliceLookahead(clock, self.cache, addresses, backing, self.hot_spots)
+        self.addresses, self.lookahead = lookahead.addresses, lookahead
+        self.stage_count = SLICE_STAGES
         self.fetch_bytes, self.dirty_limit = gpu.l2.fetch_bytes, gpu.l2.dirty_ways
         self.write_backs = WriteBacks(clock.arena, gpu.l2.write_back_batch)
         self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
+
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        return [*Slice.prepare(self), self.cache]
 
     def inherit(self, earlier: "CachedSlice") -> None:
         """Start with the lines that a slice held at the end of an earlier run."""
         self.cache.inherit(earlier.cache)
 
     @cython.cfunc
-    def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        self.lookahead.before_serving(link)
-        return self.serve_home(link.first(), gate, now) != NONE
+    def serve(self, inlet: cython.pointer[Inlet], now: Time) -> cython.bint:
+        return self.serve_home(self.next_request(inlet), inlet.gate, now) != cython.NULL
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def next_request(self, inlet: cython.pointer[Inlet]) -> cython.pointer[Packet]:
+        if cython.unlikely(cython.cast(Link, inlet.link).served >= inlet.foreseen):
+            self.lookahead.turn_to(self.cache)
+            self.lookahead.gather(inlet, inlet == self.inlet(NEAR), self.clock.horizon)
+            self.lookahead.finish()
+        self.lookahead.tick()
+        return cython.cast(Link, inlet.link).first
 
     @cython.final
     @cython.cfunc
@@ -84,42 +102,43 @@ class CachedSlice(Slice):
     @cython.final
     @cython.cfunc
     @cython.inline
-    def slot_of(self, packet: cython.pointer[Packet]) -> cython.int:
-        """The slot that holds a request's line, or NONE. Looking ahead has mostly found it."""
-        if self.cache.line_in(packet.destination) == packet.line:
-            return packet.destination
-        return self.cache.find(self.set_of(packet.line), packet.line)
+    def line_of(self, packet: cython.pointer[Packet]) -> cython.pointer[Line]:
+        """The line that a request is for, or NULL. Looking ahead has mostly found it."""
+        guess = self.cache.lines + packet.destination
+        if cython.likely(guess.tag == packet.line + 1):
+            return guess
+        return self.cache.look_up(self.set_of(packet.line), packet.line)
 
     @cython.final
     @cython.cfunc
     @cython.inline
-    def serve_home(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.int:
-        """Serve a request for one of its own lines. Return the line's slot, or NONE if it waits."""
-        cache = self.cache
-        slot, self.evicted = self.slot_of(packet), 0
-        hits = packet.kind == STORE or cache.holds(slot, packet.sectors)
+    def serve_home(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.pointer[Line]:
+        """Serve a request for one of its own lines. Return the line, or NULL if it waits."""
+        state, self.evicted = self.line_of(packet), 0
+        hits: cython.bint = packet.kind == STORE or holds(state, packet.sectors)
         if not (self.can_hit(packet, gate, now) if hits else self.can_miss(packet, gate, now)):
-            return NONE
-        if slot == NONE or (packet.kind >= STORE and not cache.state(slot).dirty):
-            slot = self.make_way(slot, packet, MAY_BE_COPIED, gate, now)
-            if slot == NONE:
-                return NONE
-        cache.touch(slot)
-        state = cache.state(slot)
+            return cython.NULL
+        if not state or (packet.kind >= STORE and not state.dirty):
+            state = self.make_way(packet, MAY_BE_COPIED, gate, now)
+            if not state:
+                return cython.NULL
+        self.cache.touch(state)
         if not state.bytes:
             state.bytes = self.backing.bytes_of(packet.line)
         start = self.apply(packet, state.bytes, now)
         if packet.kind >= STORE:
             mark_written(state, packet)
         # The other half counts the requests for which it fetches.
-        counts = not (packet.kind == FETCH and packet.far)
+        counts: cython.bint = not (packet.kind == FETCH and packet.far)
         if hits:
             self.hits += counts
             self.hit(packet, now, start)
         else:
             self.misses += counts
             self.miss(packet, state, now)
-        return slot
+        return state
 
     @cython.final
     @cython.cfunc
@@ -131,7 +150,9 @@ class CachedSlice(Slice):
     @cython.final
     @cython.cfunc
     @cython.inline
-    def can_hit(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
+    def can_hit(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.bint:
         if self.is_held_up(packet):
             return self.has_room(packet, gate)
         return self.can_answer(packet, gate, now)
@@ -147,9 +168,11 @@ class CachedSlice(Slice):
 
     @cython.final
     @cython.cfunc
-    def can_miss(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
+    def can_miss(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.bint:
         reads = self.dram_link(packet.line, False)
-        return self.has_room(packet, gate) and gate.has_credit(reads, now)
+        return self.has_room(packet, gate) and reads.admits(gate, now)
 
     @cython.final
     @cython.cfunc
@@ -172,36 +195,35 @@ class CachedSlice(Slice):
     @cython.cfunc
     def make_way(
         self,
-        slot: cython.int,
         packet: cython.pointer[Packet],
         role: cython.int,
-        gate: Gate,
+        gate: cython.pointer[Gate],
         now: Time,
-    ) -> cython.int:
+    ) -> cython.pointer[Line]:
         """Give a line a slot if it has none, and permission to be dirty if the request writes.
 
-        That costs one write-back at most. Return the slot, or NONE if the write-back must wait.
+        That costs one write-back at most. Return the line, or NULL if the write-back must wait.
         """
         cache, first = self.cache, self.set_of(packet.line)
-        dirty_ways = cache.dirty_ways(first)
+        slot, dirty_ways = cache.find(first, packet.line), cache.dirty_ways(first)
         chosen = cache.victim(first) if slot == NONE else slot
         spilled = chosen if cache.state(chosen).dirty else NONE
-        writes = packet.kind >= STORE
+        writes: cython.bint = packet.kind >= STORE
         if writes and spilled == NONE and count_bits(dirty_ways[0]) >= self.dirty_limit:
             spilled = cache.oldest_dirty(first)
         if spilled != NONE:
             if not self.write_back(spilled, gate, now):
-                return NONE
+                return cython.NULL
             dirty_ways[0] &= ~(ONE << (spilled - first))
         if slot == NONE:
             cache.install(chosen, packet.line, role)
         if writes:
             dirty_ways[0] |= ONE << (chosen - first)
-        return chosen
+        return cache.state(chosen)
 
     @cython.final
     @cython.cfunc
-    def write_back(self, slot: cython.int, gate: Gate, now: Time) -> cython.bint:
+    def write_back(self, slot: cython.int, gate: cython.pointer[Gate], now: Time) -> cython.bint:
         line, state = self.cache.line_in(slot), self.cache.state(slot)
         link = self.dram_link(line, True)
         if not self.write_backs.has_room(link, gate, now):
@@ -217,12 +239,32 @@ class CachedSlice(Slice):
     @cython.cfunc
     def start_window(self) -> cython.void:
         Slice.start_window(self)
-        self.lookahead.start_window(self.requests, self.far_requests)
+        if self.lookahead.cache is self.cache:
+            self.lookahead.finish()
+
+    @cython.cfunc
+    def foresee(self, stage: cython.int) -> cython.void:
+        horizon = self.clock.horizon
+        if stage == LINKS_STAGE:
+            self.hot_spots.foresee()
+            prefetch(self.alu.lock(self.alu.oldest))
+        elif stage == REQUESTS_STAGE:
+            self.lookahead.turn_to(self.cache)
+        for number in range(1 if self.far_requests is None else 2):
+            if stage == LINKS_STAGE:
+                foresee_inlet(self.inlet(number))
+            elif stage == REQUESTS_STAGE:
+                self.lookahead.gather(self.inlet(number), number == NEAR, horizon)
         if self.home_misses.count or self.atomics.count:
+            self.foresee_misses(stage, horizon)
+
+    @cython.final
+    @cython.cfunc
+    def foresee_misses(self, stage: cython.int, horizon: Time) -> cython.void:
+        if stage == LINKS_STAGE:
             self.reads[0].foresee_sending()
-            self.atomics.foresee()
-            for number in range(len(self.fills)):
-                foresee_fills(self.fills[number], self.clock.horizon)
+        self.atomics.foresee(stage == REQUESTS_STAGE)
+        foresee_fills(self.next_fill, stage, horizon)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:

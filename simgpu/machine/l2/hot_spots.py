@@ -1,7 +1,6 @@
 """A fixed-size summary of the words that a slice writes most."""
 
 import cython
-from cython.cimports.libc.string import memset
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
@@ -14,16 +13,8 @@ if not cython.compiled:
         ONE,
         WORDS_PER_LINE,
     )
-    from simgpu.machine.core.structs import (
-        Count,
-        HotLine,
-        LineNumber,
-        Mask,
-        Packet,
-        Time,
-        Word,
-        Words,
-    )
+    from simgpu.machine.core.prefetch import prefetch_bytes
+    from simgpu.machine.core.structs import HotLine, HotWord, LineNumber, Mask, Packet, Time, Word
     from simgpu.machine.values.accesses import access_of
     from simgpu.machine.values.integers import HALF_BITS
 
@@ -42,15 +33,18 @@ class HotSpots:
 
     lines: cython.pointer[HotLine]
     #: By bucket and word.
-    operations: Words
-    waits: Words
+    counts: cython.pointer[HotWord]
 
     def __init__(self, arena: Arena) -> None:
         lines = arena.allocate(HOT_LINES * cython.sizeof(HotLine))
         self.lines = cython.cast(cython.pointer[HotLine], lines)
-        size = HOT_LINES * WORDS_PER_LINE * cython.sizeof(Count)
-        self.operations = cython.cast(Words, arena.allocate(size))
-        self.waits = cython.cast(Words, arena.allocate(size))
+        counts = arena.allocate(HOT_LINES * WORDS_PER_LINE * cython.sizeof(HotWord))
+        self.counts = cython.cast(cython.pointer[HotWord], counts)
+
+    @cython.cfunc
+    @cython.inline
+    def foresee(self) -> cython.void:
+        prefetch_bytes(self.lines, HOT_LINES * cython.sizeof(HotLine))
 
     @cython.cfunc
     @cython.inline
@@ -78,32 +72,33 @@ class HotSpots:
 
     @cython.cfunc
     def count_first(self, bucket: cython.int) -> cython.void:
-        """Clearing the counts is put off until a line is seen twice, as most never are."""
+        """Counting is put off until a line is seen twice, as most never are."""
         entry = self.lines + bucket
         if entry.first_words:
-            size = WORDS_PER_LINE * cython.sizeof(Count)
-            memset(self.operations + bucket * WORDS_PER_LINE, 0, size)
-            memset(self.waits + bucket * WORDS_PER_LINE, 0, size)
+            entry.counted = 0
             self.count(bucket, entry.first_words, entry.first_wait)
             entry.first_words = 0
 
     @cython.cfunc
     def count(self, bucket: cython.int, words: Mask, wait: Time) -> cython.void:
+        counts, counted = self.counts + bucket * WORDS_PER_LINE, self.lines[bucket].counted
+        self.lines[bucket].counted |= words
         while words:
-            place = bucket * WORDS_PER_LINE + lowest_bit(words)
-            self.operations[place] += 1
-            self.waits[place] += wait
+            word = lowest_bit(words)
+            before = counts[word] if counted >> word & 1 else HotWord(operations=0, wait=0)
+            counts[word] = HotWord(operations=before.operations + 1, wait=before.wait + wait)
             words &= words - 1
 
     def words(self) -> list[tuple[int, int, int]]:
         """The address, operations and total wait of each word that was written more than once."""
         found = []
-        for place in range(HOT_LINES * WORDS_PER_LINE):
-            entry = self.lines + place // WORDS_PER_LINE
-            if entry.votes and not entry.first_words and self.operations[place] > 1:
-                start = cython.cast(Word, entry.line) << LINE_BITS
-                address = start + place % WORDS_PER_LINE * BANK_BYTES
-                found.append((address, self.operations[place], self.waits[place]))
+        for bucket in range(HOT_LINES):
+            entry, counts = self.lines + bucket, self.counts + bucket * WORDS_PER_LINE
+            start = cython.cast(Word, entry.line) << LINE_BITS
+            for word in range(WORDS_PER_LINE if entry.votes and not entry.first_words else 0):
+                if entry.counted >> word & 1 and counts[word].operations > 1:
+                    address = start + word * BANK_BYTES
+                    found.append((address, counts[word].operations, counts[word].wait))
         return found
 
 

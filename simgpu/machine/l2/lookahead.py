@@ -6,14 +6,15 @@ slice serves its requests, those of the slice likely to run next move a step dow
 
 import cython
 
+from simgpu.spec.gpu import Gpu
+
 if not cython.compiled:
+    from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.builtins import lowest_bit
-    from simgpu.machine.core.clock import Clock
-    from simgpu.machine.core.constants import ALL_SECTORS, FETCH, NONE, STORE
-    from simgpu.machine.core.link import RING_LOOKAHEAD, Link
+    from simgpu.machine.core.constants import ALL_SECTORS, FETCH, LINE_BYTES, STORE
+    from simgpu.machine.core.link import Link
     from simgpu.machine.core.prefetch import HOST_LINE_BYTES, prefetch
-    from simgpu.machine.core.structs import BatchPackets, BatchSlots, Count, Packet, Time
-    from simgpu.machine.l2.hot_spots import HotSpots, bucket_of
+    from simgpu.machine.core.structs import Batch, Expected, Inlet, LineNumber, Memo, Packet, Time
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.memory.backing import Backing
     from simgpu.machine.memory.cache import Cache
@@ -21,169 +22,185 @@ if not cython.compiled:
 
 BATCH_SIZE = cython.declare(cython.const[cython.int], 64)
 SMALLEST_BATCH = cython.declare(cython.const[cython.int], 12)
+SPARE_REQUESTS = cython.declare(cython.const[cython.int], 4)
 #: How many requests each step stays behind the one before.
-STEP_LAG = cython.declare(cython.const[cython.int], 4)
+STEP_LAG = cython.declare(cython.const[cython.uint], 7)
+MOST_MEMO_BITS = 20
 FIRST_HALF_SECTORS = cython.declare(cython.const[cython.int], 0b0011)
+
+# The stages of a slice: its links' rings, the fetches that come back, and its requests.
+LINKS_STAGE = cython.declare(cython.const[cython.int], 0)
+FETCHES_STAGE = cython.declare(cython.const[cython.int], 1)
+REQUESTS_STAGE = cython.declare(cython.const[cython.int], 2)
+SLICE_STAGES = cython.declare(cython.const[cython.int], 3)
 
 
 @cython.final
 @cython.cclass
 class SliceLookahead:
-    """Its steps fetch a request's tags, then its line's state, then the bytes."""
+    """All the slices share one. It leaves a guess at each request's line in its `destination`.
 
-    clock: Clock
-    cache: Cache
+    A search takes three steps: the tags, the line's state, and the bytes. A line that it has found
+    before is in a memo, which saves the first.
+    """
+
     addresses: AddressMap
     backing: Backing
-    hot_spots: HotSpots
-    #: Whether the latest request missed, in which case the next will need more.
-    was_missing: cython.bint
+    #: That of the slice whose requests it holds.
+    cache: Cache
+    #: For home lines and then for copies, by the low bits of a line's number.
+    memos: cython.pointer[Memo]
+    memo_bits: cython.int
+    count: cython.uint
+    ticks: cython.uint
+    batch = cython.declare(Batch)
 
-    near: Link
-    far: Link | None
-    #: The end of the window that it has gathered for.
-    horizon: Time
-    #: That of the slice that last ran after this one.
-    successor: cython.p_void
-
-    packets = cython.declare(BatchPackets)
-    slots = cython.declare(BatchSlots)
-    count: cython.int
-    #: How many have been through each step.
-    tags_done: cython.int
-    lines_done: cython.int
-    bytes_done: cython.int
-
-    def __init__(
-        self,
-        clock: Clock,
-        cache: Cache,
-        addresses: AddressMap,
-        backing: Backing,
-        hot_spots: HotSpots,
-    ) -> None:
-        self.clock, self.cache, self.addresses = clock, cache, addresses
-        self.backing, self.hot_spots = backing, hot_spots
-        self.successor = cython.cast(cython.p_void, self)
+    def __init__(self, arena: Arena, gpu: Gpu, addresses: AddressMap, backing: Backing) -> None:
+        self.addresses, self.backing = addresses, backing
+        self.memo_bits = min(MOST_MEMO_BITS, (gpu.l2.size_bytes // LINE_BYTES).bit_length())
+        memos = arena.allocate((2 << self.memo_bits) * cython.sizeof(Memo))
+        self.memos = cython.cast(cython.pointer[Memo], memos)
 
     @cython.cfunc
-    def start_window(self, near: Link, far: Link | None) -> cython.void:
-        self.near, self.far = near, far
-        this = cython.cast(cython.p_void, self)
-        if self.clock.latest:
-            cython.cast(SliceLookahead, self.clock.latest).successor = this
-        self.clock.latest = this
-        self.gather_window()
+    def turn_to(self, cache: Cache) -> cython.void:
         self.finish()
-        cython.cast(SliceLookahead, self.successor).gather_window()
+        self.cache = cache
 
     @cython.cfunc
-    @cython.inline
-    def before_serving(self, link: Link) -> cython.void:
-        if link.served >= link.foreseen:
-            self.gather(link)
-            self.finish()
-        cython.cast(SliceLookahead, self.successor).tick()
-
-    @cython.cfunc
-    def gather_window(self) -> cython.void:
-        if self.horizon != self.clock.horizon:
-            self.horizon = self.clock.horizon
-            self.finish()
-            self.near.start_window()
-            self.gather(self.near)
-            if self.far is not None:
-                self.far.start_window()
-                self.gather(self.far)
-
-    @cython.cfunc
-    def gather(self, link: Link) -> cython.void:
+    def gather(
+        self, inlet: cython.pointer[Inlet], from_sms: cython.bint, horizon: Time
+    ) -> cython.void:
         """Add the requests that a link is expected to give up in this window."""
-        from_sms: cython.bint = link is self.near
-        link.foresee_receiving()
-        count, number = self.count, link.served
-        expected = max(SMALLEST_BATCH, link.served_before + link.pace - number)
-        end = min(link.sent, number + min(BATCH_SIZE, expected))
-        while number < end and link.at(number).time < self.horizon:
-            packet = self.packets[count] = link.at(number)
-            prefetch(packet + RING_LOOKAHEAD)
+        link = cython.cast(Link, inlet.link)
+        count, number, ring, mask = self.count, link.served, link.ring, link.ring_mask
+        end = min(link.sent, number + expected_at(inlet))
+        while number < end and ring[number & mask].time < horizon:
+            packet = self.batch[count].packet = ring + (number & mask)
             # A write for the other half only passes through.
             count += not (from_sms & packet.far & (packet.kind >= STORE))
             number += 1
-        self.count, link.foreseen = count, number
+        for position in range(self.count, count):
+            self.recall(cython.address(self.batch[position]), from_sms)
+        self.count, inlet.foreseen = count, number
+
+    @cython.cfunc
+    @cython.inline
+    def recall(self, request: cython.pointer[Expected], from_sms: cython.bint) -> cython.void:
+        packet, bits = request.packet, self.memo_bits
+        number = (from_sms & packet.far) << bits | packet.line & ((1 << bits) - 1)
+        request.memo = self.memos + number
+        prefetch(request.memo)
+
+    @cython.cfunc
+    @cython.inline
+    def high_bits(self, line: LineNumber) -> cython.ushort:
+        return (line >> self.memo_bits) + 1
 
     @cython.cfunc
     @cython.inline
     def tick(self) -> cython.void:
-        if self.may_follow(self.bytes_done, self.lines_done):
-            self.expect_bytes()
-        if self.may_follow(self.lines_done, self.tags_done):
-            self.expect_line()
-        if self.tags_done < self.count:
-            self.expect_tags()
-
-    @cython.cfunc
-    @cython.inline
-    def may_follow(self, done: cython.int, done_before: cython.int) -> cython.bint:
-        return done + (STEP_LAG if done_before < self.count else 0) < done_before
+        """Take a request through each step. Numbers below zero wrap past the count."""
+        ticks = self.ticks
+        self.ticks += 1
+        if ticks < self.count:
+            self.first_step(cython.address(self.batch[ticks]))
+        if ticks - STEP_LAG < self.count:
+            self.second_step(cython.address(self.batch[ticks - STEP_LAG]))
+        if ticks - 2 * STEP_LAG < self.count:
+            self.third_step(cython.address(self.batch[ticks - 2 * STEP_LAG]))
 
     @cython.cfunc
     def finish(self) -> cython.void:
         """This must come before any of the requests is served."""
-        while self.tags_done < self.count:
-            self.expect_tags()
-        while self.lines_done < self.count:
-            self.expect_line()
-        while self.bytes_done < self.count:
-            self.expect_bytes()
-        self.count = self.tags_done = self.lines_done = self.bytes_done = 0
+        for number in range(self.ticks, self.count):
+            self.first_step(cython.address(self.batch[number]))
+        for number in range(max(self.ticks, STEP_LAG) - STEP_LAG, self.count):
+            self.second_step(cython.address(self.batch[number]))
+        for number in range(max(self.ticks, 2 * STEP_LAG) - 2 * STEP_LAG, self.count):
+            self.third_step(cython.address(self.batch[number]))
+        self.count = self.ticks = 0
 
     @cython.cfunc
     @cython.inline
-    def expect_tags(self) -> cython.void:
-        packet = self.packets[self.tags_done]
-        first = self.cache.set_of(self.addresses.local_line(packet.line))
-        self.slots[self.tags_done] = first
-        self.tags_done += 1
-        prefetch(self.cache.tags + first)
+    def first_step(self, request: cython.pointer[Expected]) -> cython.void:
+        packet = request.packet
         prefetch(packet.payload)
-        prefetch(self.hot_spots.lines + bucket_of(packet.line))
-        if self.was_missing:
-            prefetch(self.cache.stamps + first)
-            prefetch(self.cache.dirty_ways(first))
-            self.backing.expect(packet.line)
+        packet.destination = request.memo.guess
+        request.is_known = request.memo.high_bits == self.high_bits(packet.line)
+        if request.is_known:
+            prefetch(self.cache.lines + request.packet.destination)
+        else:
+            self.expect_set(request)
 
     @cython.cfunc
     @cython.inline
-    def expect_line(self) -> cython.void:
-        packet, first = self.packets[self.lines_done], self.slots[self.lines_done]
-        if packet.kind != FETCH:
+    def second_step(self, request: cython.pointer[Expected]) -> cython.void:
+        packet = request.packet
+        if packet.kind != FETCH and not access_of(packet).step.constant_data:
             expect_operands(packet)
-        slot = self.slots[self.lines_done] = self.cache.find(first, packet.line)
-        self.lines_done += 1
-        packet.destination, self.was_missing = max(0, slot), slot == NONE
-        if slot == NONE:
-            self.expect_eviction(packet, first)
+        if not request.is_known:
+            self.search(request)
+        elif self.cache.lines[packet.destination].tag == packet.line + 1:
+            self.expect_bytes(packet)
         else:
-            prefetch(self.cache.state(slot))
+            request.memo.high_bits = 0
+            self.expect_set(request)
+
+    @cython.cfunc
+    @cython.inline
+    def third_step(self, request: cython.pointer[Expected]) -> cython.void:
+        if not request.is_known:
+            self.expect_bytes(request.packet)
+
+    @cython.cfunc
+    def expect_set(self, request: cython.pointer[Expected]) -> cython.void:
+        """A line that is in no memo has mostly missed."""
+        first = request.first = self.cache.set_of(self.addresses.local_line(request.packet.line))
+        prefetch(self.cache.tags + first)
+        prefetch(self.cache.stamps + first)
+        prefetch(self.cache.dirty_ways(first))
+        self.backing.expect(request.packet.line)
+
+    @cython.cfunc
+    def search(self, request: cython.pointer[Expected]) -> cython.void:
+        packet = request.packet
+        state = self.cache.look_up(request.first, packet.line)
+        if state:
+            packet.destination = request.memo.guess = state - self.cache.lines
+            request.memo.high_bits = self.high_bits(packet.line)
+            prefetch(state)
+        else:
+            packet.destination = 0
+            self.expect_eviction(packet, request.first)
 
     @cython.cfunc
     def expect_eviction(self, packet: cython.pointer[Packet], first: cython.int) -> cython.void:
         cache = self.cache
-        self.backing.expect(packet.line)
         prefetch(cache.state(cache.lowest_stamp(first, cache.all_ways)))
         if packet.kind >= STORE and cache.dirty_ways(first)[0]:
             prefetch(cache.state(cache.lowest_stamp(first, cache.dirty_ways(first)[0])))
 
     @cython.cfunc
     @cython.inline
-    def expect_bytes(self) -> cython.void:
-        sectors, slot = self.packets[self.bytes_done].sectors, self.slots[self.bytes_done]
-        self.bytes_done += 1
-        if slot != NONE:
-            line = self.cache.state(slot).bytes
-            prefetch(line + (not sectors & FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
-            prefetch(line + (sectors > FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
+    def expect_bytes(self, packet: cython.pointer[Packet]) -> cython.void:
+        line = self.cache.lines[packet.destination].bytes
+        prefetch(line + (not packet.sectors & FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
+        prefetch(line + (packet.sectors > FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
+
+
+@cython.cfunc
+@cython.inline
+def expected_at(inlet: cython.pointer[Inlet]) -> cython.int:
+    """How many more requests it will give up in this window, to judge by the last."""
+    served = cython.cast(Link, inlet.link).served - inlet.served_before
+    return min(BATCH_SIZE, max(SMALLEST_BATCH, inlet.pace + SPARE_REQUESTS - served))
+
+
+@cython.cfunc
+def foresee_inlet(inlet: cython.pointer[Inlet]) -> cython.void:
+    served = cython.cast(Link, inlet.link).served
+    inlet.pace, inlet.served_before = served - inlet.served_before, served
+    cython.cast(Link, inlet.link).foresee_receiving(expected_at(inlet))
 
 
 @cython.cfunc
@@ -197,15 +214,16 @@ def expect_operands(packet: cython.pointer[Packet]) -> cython.void:
 
 
 @cython.cfunc
-def foresee_fills(link: Link, horizon: Time) -> cython.void:
-    link.foresee_receiving()
-    end: Count = link.served
-    while end < link.sent and link.at(end).time < horizon:
-        prefetch(link.at(end).payload)
-        end += 1
-    for number in range(link.served, end):
+def foresee_fills(link: Link, stage: cython.int, horizon: Time) -> cython.void:
+    if stage == LINKS_STAGE:
+        link.foresee_receiving(BATCH_SIZE)
+        return
+    for number in range(link.served, link.sent):
+        if link.at(number).time >= horizon:
+            break
         fetch = fetch_of(link.at(number))
-        prefetch(fetch.state)
-        prefetch(fetch.cause)
-    for number in range(link.served, end):
-        prefetch(fetch_of(link.at(number)).cause.payload)
+        if stage == FETCHES_STAGE:
+            prefetch(fetch)
+        else:
+            prefetch(fetch.state)
+            prefetch(fetch.cause)

@@ -6,9 +6,8 @@ if not cython.compiled:
     from simgpu.machine.core.builtins import count_bits
     from simgpu.machine.core.constants import LINE_BITS
     from simgpu.machine.core.structs import Packet, Time, Word
-    from simgpu.machine.l2.ports import is_one_way
     from simgpu.machine.l2.slice import Slice
-    from simgpu.machine.values.accesses import perform
+    from simgpu.machine.values.accesses import is_one_way, perform
 
 KIND_NAMES = ("load", "load", "store", "red", "atom")
 
@@ -40,7 +39,7 @@ class SliceRequest:
 class OpenSlice(Slice):
     def take_request(self, now: Time) -> SliceRequest:
         request = SliceRequest()
-        request.packet = self.requests.first()[0]
+        request.packet = self.requests.first[0]
         self.requests.pop(now)
         self.clock.rouse_stirred()
         return request

@@ -6,15 +6,24 @@ from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
     from simgpu.machine.core.clock import Clock
-    from simgpu.machine.core.constants import FETCH, NEVER, NONE, STORE
-    from simgpu.machine.core.gate import Gate
+    from simgpu.machine.core.constants import FETCH, NEVER, STORE
+    from simgpu.machine.core.gate import review_credit, wait_for_room
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Bytes, Line, LineNumber, Packet, Time
+    from simgpu.machine.core.structs import (
+        Bytes,
+        Gate,
+        Inlet,
+        Line,
+        LineNumber,
+        OwnGate,
+        Packet,
+        Time,
+    )
     from simgpu.machine.l2.cached import FROM_DRAM, CachedSlice
+    from simgpu.machine.l2.lookahead import LINKS_STAGE, SMALLEST_BATCH, SliceLookahead
     from simgpu.machine.l2.ports import bridge_request_output
-    from simgpu.machine.memory.addresses import AddressMap
-    from simgpu.machine.memory.backing import Backing
-    from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED, fill_line
+    from simgpu.machine.l2.slice import NEAR
+    from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED, fill_line, holds
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.values.accesses import fetch_of, perform
 
@@ -34,17 +43,19 @@ class PairedSlice(CachedSlice):
     drops_in = cython.declare(Link, visibility="public")
     #: Apart from the home misses, or two full partners could wait for each other.
     copy_misses: MissTable
-    copy_gate: Gate
-    relay_gate: Gate
+    copy_gate = cython.declare(OwnGate)
+    relay_gate = cython.declare(OwnGate)
     has_copies: cython.bint
     has_shared: cython.bint
 
-    def __init__(
-        self, clock: Clock, number: int, gpu: Gpu, backing: Backing, addresses: AddressMap
-    ) -> None:
-        CachedSlice.__init__(self, clock, number, gpu, backing, addresses)
+    def __init__(self, clock: Clock, number: int, gpu: Gpu, lookahead: SliceLookahead) -> None:
+        CachedSlice.__init__(self, clock, number, gpu, lookahead)
         self.copy_misses = MissTable(clock.arena, gpu.l2.misses)
-        self.copy_gate, self.relay_gate = Gate(), Gate()
+
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        bridge = self.to_partner, self.from_partner, self.drops_in
+        return [*CachedSlice.prepare(self), *bridge, self.copy_misses]
 
     def inherit(self, earlier: CachedSlice) -> None:
         CachedSlice.inherit(self, earlier)
@@ -52,18 +63,16 @@ class PairedSlice(CachedSlice):
         self.has_copies, self.has_shared = paired.has_copies, paired.has_shared
 
     @cython.cfunc
-    def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        self.lookahead.before_serving(link)
-        packet = link.first()
-        if packet.far & (link is self.requests):
+    def serve(self, inlet: cython.pointer[Inlet], now: Time) -> cython.bint:
+        packet = self.next_request(inlet)
+        if packet.far & (inlet == self.inlet(NEAR)):
             if packet.kind >= STORE:
-                return self.forward(packet, gate, now)
-            return self.read_copy(packet, gate, now)
-        slot = self.serve_home(packet, gate, now)
-        if slot == NONE:
-            return False
-        self.track_copies(packet, self.cache.state(slot), now)
-        return True
+                return self.forward(packet, inlet.gate, now)
+            return self.read_copy(packet, inlet.gate, now)
+        state = self.serve_home(packet, inlet.gate, now)
+        if state:
+            self.track_copies(packet, state, now)
+        return state != cython.NULL
 
     @cython.cfunc
     @cython.inline
@@ -76,29 +85,38 @@ class PairedSlice(CachedSlice):
         elif packet.kind >= STORE and state.role != UNCOPIED:
             state.role = UNCOPIED
             if self.has_shared and not packet.far:
-                self.drops_out.send(packet, now, now)
+                self.drops_out.send(packet, 0, now, now)
 
     @cython.cfunc
     @cython.inline
-    def forward(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
-        if not gate.has_credit(self.to_partner, now):
+    def forward(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.bint:
+        if not self.to_partner.admits(gate, now):
             return False
         if self.has_copies:
             self.cache.forget(self.set_of(packet.line), packet.line)
-        packet.destination = bridge_request_output(self.number)
-        self.to_partner.send(packet, now, now)
-        self.forwarded += 1
+        self.send_to_partner(packet, now)
         return True
 
     @cython.cfunc
-    def read_copy(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
-        slot = self.slot_of(packet)
-        if not self.cache.holds(slot, packet.sectors):
-            return self.miss_copy(packet, slot, gate, now)
-        if not gate.has_credit(self.replies, now):
+    @cython.inline
+    def send_to_partner(self, packet: cython.pointer[Packet], now: Time) -> cython.void:
+        sent = self.to_partner.send(packet, packet.flits, now, now)
+        sent.destination = bridge_request_output(self.number)
+        self.forwarded += 1
+
+    @cython.cfunc
+    def read_copy(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.bint:
+        state = self.line_of(packet)
+        if not holds(state, packet.sectors):
+            return self.miss_copy(packet, state, gate, now)
+        if not self.replies.admits(gate, now):
             return False
-        self.cache.touch(slot)
-        perform(packet, self.copy_bytes(slot, packet.line))
+        self.cache.touch(state)
+        perform(packet, self.copy_bytes(state, packet.line))
         packet.far = False
         self.answer(packet, now, now)
         self.hits += 1
@@ -108,48 +126,51 @@ class PairedSlice(CachedSlice):
     def miss_copy(
         self,
         packet: cython.pointer[Packet],
-        slot: cython.int,
-        gate: Gate,
+        state: cython.pointer[Line],
+        gate: cython.pointer[Gate],
         now: Time,
     ) -> cython.bint:
         if self.copy_misses.is_full():
-            gate.wait_for_room()
+            wait_for_room(gate)
             return False
-        if not gate.has_credit(self.to_partner, now):
+        if not self.to_partner.admits(gate, now):
             return False
-        if slot == NONE:
-            slot = self.make_way(slot, packet, COPY, gate, now)
-            if slot == NONE:
+        if not state:
+            state = self.make_way(packet, COPY, gate, now)
+            if not state:
                 return False
-            self.cache.give_bytes(self.cache.state(slot))
+            self.cache.give_bytes(state)
             self.has_copies = True
-        self.cache.touch(slot)
-        self.copy_bytes(slot, packet.line)
-        state = self.cache.state(slot)
+        self.cache.touch(state)
+        self.copy_bytes(state, packet.line)
         request = packet[0]
         if self.copy_misses.refetch(state, cython.address(request), self.fetch_bytes):
-            request.destination = bridge_request_output(self.number)
-            self.to_partner.send(cython.address(request), now, now)
-            self.forwarded += 1
+            self.send_to_partner(cython.address(request), now)
         packet.far = False
         self.copy_misses.wait(state.fetch, packet)
         return True
 
     @cython.cfunc
     @cython.inline
-    def copy_bytes(self, slot: cython.int, line: LineNumber) -> Bytes:
-        state = self.cache.state(slot)
+    def copy_bytes(self, state: cython.pointer[Line], line: LineNumber) -> Bytes:
         if not state.bytes:
             # A copy inherited from an earlier run holds what the line starts this run with.
             self.backing.write_initial(line, self.cache.give_bytes(state))
         return state.bytes
 
     @cython.cfunc
+    def foresee(self, stage: cython.int) -> cython.void:
+        CachedSlice.foresee(self, stage)
+        if stage == LINKS_STAGE:
+            self.to_partner.foresee_sending()
+        if self.from_partner.due < self.clock.horizon:
+            self.from_partner.foresee_receiving(SMALLEST_BATCH)
+
+    @cython.cfunc
     def start_window(self) -> cython.void:
         CachedSlice.start_window(self)
-        self.to_partner.foresee_sending()
-        self.copy_gate.review()
-        self.relay_gate.review()
+        review_credit(self.copy_gate)
+        review_credit(self.relay_gate)
 
     @cython.cfunc
     @cython.inline
@@ -169,7 +190,7 @@ class PairedSlice(CachedSlice):
     @cython.cfunc
     def do_chore(self, now: Time) -> cython.void:
         if self.drops_in.due == now:
-            line = self.drops_in.first().line
+            line = self.drops_in.first.line
             self.cache.forget(self.set_of(line), line)
             self.drops_in.pop(now)
         elif self.relay_time() == now:
@@ -182,12 +203,11 @@ class PairedSlice(CachedSlice):
     @cython.cfunc
     def relay(self, now: Time) -> cython.void:
         """Take in the partner's reply: sectors for a copy, or an atomic's result for an SM."""
-        packet = self.from_partner.first()
+        packet = self.from_partner.first
         if packet.kind == FETCH:
             self.take_copy(packet, now)
-        elif self.relay_gate.has_credit(self.replies, now):
-            packet.destination = packet.source
-            self.replies.send(packet, now, now)
+        elif self.replies.admits(self.relay_gate, now):
+            self.replies.send(packet, packet.flits, now, now).destination = packet.source
         else:
             return
         self.from_partner.pop(now)

@@ -8,12 +8,10 @@ if not cython.compiled:
     from simgpu.machine.core.acks import AckLink
     from simgpu.machine.core.builtins import count_bits
     from simgpu.machine.core.clock import Clock, Component
-    from simgpu.machine.core.constants import ATOMIC, FETCH, REDUCE, SECTORS, STORE, to_ticks
-    from simgpu.machine.core.gate import Gate
+    from simgpu.machine.core.constants import FETCH, REDUCE, SECTORS, STORE, to_ticks
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Count, Fetch, LineNumber, Mask, Packet, Time
-    from simgpu.machine.l2.alu import adds_doubles
-    from simgpu.machine.values.accesses import access_of
+    from simgpu.machine.core.structs import Count, Fetch, Gate, LineNumber, Mask, Packet, Time
+    from simgpu.machine.values.accesses import access_of, is_one_way
     from simgpu.machine.values.integers import murmur
 
 
@@ -30,6 +28,7 @@ class SlicePorts(Component):
     reads: list[Link]
     writes: list[Link]
     fills: list[Link]
+    fill_count: cython.int
     next_fill: Link
     slice_count: cython.uint
     channel_count: cython.uint
@@ -61,15 +60,17 @@ class SlicePorts(Component):
         self.reads.append(reads)
         self.writes.append(writes)
         self.fills.append(fills)
-        self.next_fill = fills
+        self.next_fill, self.fill_count = fills, len(self.fills)
 
     @cython.final
     @cython.cfunc
     @cython.inline
-    def can_answer(self, packet: cython.pointer[Packet], gate: Gate, now: Time) -> cython.bint:
+    def can_answer(
+        self, packet: cython.pointer[Packet], gate: cython.pointer[Gate], now: Time
+    ) -> cython.bint:
         if is_one_way(packet.kind):
             return True
-        return gate.has_credit(self.far_replies if packet.far else self.replies, now)
+        return (self.far_replies if packet.far else self.replies).admits(gate, now)
 
     @cython.final
     @cython.cfunc
@@ -82,9 +83,9 @@ class SlicePorts(Component):
             arrival = done + self.ack_latency + packet.far * self.bridge_latency
             cython.cast(AckLink, self.acks[packet.source]).acknowledge(access_of(packet), arrival)
             return
-        packet.flits = self.reply_flits(packet)
-        packet.destination = bridge_reply_output(self.number) if packet.far else packet.source
-        (self.far_replies if packet.far else self.replies).send(packet, now, done)
+        flits = self.reply_flits(packet)
+        reply = (self.far_replies if packet.far else self.replies).send(packet, flits, now, done)
+        reply.destination = bridge_reply_output(self.number) if packet.far else packet.source
 
     @cython.final
     @cython.cfunc
@@ -92,7 +93,7 @@ class SlicePorts(Component):
     def latency_of(self, packet: cython.pointer[Packet]) -> Time:
         if packet.kind < REDUCE:
             return self.hit_latency
-        extra = self.f64_latency if adds_doubles(access_of(packet).step) else 0
+        extra = self.f64_latency if access_of(packet).step.adds_doubles else 0
         return self.hit_latency + self.atomic_latency + extra
 
     @cython.final
@@ -112,7 +113,7 @@ class SlicePorts(Component):
     @cython.inline
     def channel_of(self, line: LineNumber) -> cython.int:
         """Which of its controllers holds a line. Any two counts of each share the load evenly."""
-        if len(self.fills) == 1:
+        if self.fill_count == 1:
             return 0
         first = self.number * self.channel_count
         share = murmur(line) % self.channel_count
@@ -123,12 +124,6 @@ class SlicePorts(Component):
     @cython.inline
     def dram_link(self, line: LineNumber, writing: cython.bint) -> Link:
         return cython.cast(Link, (self.writes if writing else self.reads)[self.channel_of(line)])
-
-
-@cython.cfunc
-@cython.inline
-def is_one_way(kind: cython.int) -> cython.bint:
-    return FETCH < kind < ATOMIC
 
 
 @cython.cfunc
@@ -157,5 +152,5 @@ def send_to_dram(
     """Only a request with a `fetch` is answered."""
     packet = cython.declare(Packet)
     packet.kind, packet.line, packet.sectors = kind, line, sectors
-    packet.payload, packet.flits = fetch, 0
-    link.send(cython.address(packet), now, ready)
+    packet.payload = fetch
+    link.send(cython.address(packet), 0, now, ready)

@@ -8,9 +8,20 @@ if not cython.compiled:
     from simgpu.machine.core.builtins import count_bits
     from simgpu.machine.core.clock import Clock
     from simgpu.machine.core.constants import NEVER, REDUCE, STORE, to_ticks
-    from simgpu.machine.core.gate import Gate
+    from simgpu.machine.core.gate import offer_room, review_credit, wait_for_room
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Bytes, Count, Fetch, Mask, Packet, Time
+    from simgpu.machine.core.structs import (
+        Bytes,
+        Count,
+        Fetch,
+        Gate,
+        Inlet,
+        Inlets,
+        Mask,
+        OwnGate,
+        Packet,
+        Time,
+    )
     from simgpu.machine.l2.alu import AtomicAlu
     from simgpu.machine.l2.atomic_line import AtomicLine
     from simgpu.machine.l2.hot_spots import HotSpots
@@ -18,7 +29,11 @@ if not cython.compiled:
     from simgpu.machine.l2.stores import StoreHazards
     from simgpu.machine.memory.backing import Backing
     from simgpu.machine.memory.misses import MissTable
-    from simgpu.machine.values.accesses import fetch_of, perform
+    from simgpu.machine.values.accesses import access_of, fetch_of, perform, write_lanes
+
+
+NEAR = cython.declare(cython.const[cython.int], 0)
+FAR = cython.declare(cython.const[cython.int], 1)
 
 
 @cython.cclass
@@ -28,9 +43,8 @@ class Slice(SlicePorts):
     Requests pass one pipeline. Chores, such as taking in a fill, happen beside it.
     """
 
-    request_gate: Gate
-    far_request_gate: Gate
-    answer_gate: Gate
+    inlets = cython.declare(Inlets)
+    answer_gate = cython.declare(OwnGate)
     last_was_far: cython.bint
     pipeline_free: Time
     lookup_time: Time
@@ -54,7 +68,6 @@ class Slice(SlicePorts):
     def __init__(self, clock: Clock, number: int, gpu: Gpu, backing: Backing) -> None:
         SlicePorts.__init__(self, clock, number, gpu)
         self.backing = backing
-        self.request_gate, self.far_request_gate, self.answer_gate = Gate(), Gate(), Gate()
         self.lookup_time = to_ticks(gpu.sm.clock_mhz / gpu.l2.clock_mhz)
         self.store_sector_time = round(gpu.l2.store_sector_clocks * self.lookup_time)
         self.stores = StoreHazards(gpu)
@@ -62,6 +75,20 @@ class Slice(SlicePorts):
         self.atomics = AtomicLine(clock.arena, gpu)
         self.alu = AtomicAlu(clock.arena, gpu)
         self.hot_spots = HotSpots(clock.arena)
+
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        self.inlet(NEAR).link = cython.cast(cython.p_void, self.requests)
+        if self.far_requests is not None:
+            self.inlet(FAR).link = cython.cast(cython.p_void, self.far_requests)
+        queues = self.requests, self.far_requests, self.replies, self.fills[0], self.reads[0]
+        return [*queues, self.home_misses, self.atomics, self.alu, self.hot_spots]
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def inlet(self, number: cython.int) -> cython.pointer[Inlet]:
+        return cython.address(self.inlets[number])
 
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
@@ -77,37 +104,37 @@ class Slice(SlicePorts):
     @cython.cfunc
     def serve_requests(self, limit: Time) -> Time:
         """Serve near and far requests in turn, up to a time. Return the time of the next."""
-        near, far = self.requests, self.far_requests
+        near, far = self.inlet(NEAR), self.inlet(FAR)
         while True:
-            now = max(near.due, self.request_gate.opens, self.pipeline_free)
+            now = max(self.requests.due, near.gate.opens, self.pipeline_free)
             from_far: cython.bint = False
-            if far is not None:
-                far_time = max(far.due, self.far_request_gate.opens, self.pipeline_free)
-                from_far = (far_time < now) | ((far_time == now) & (not self.last_was_far))
+            if far.link:
+                far_time = max(self.far_requests.due, far.gate.opens, self.pipeline_free)
+                from_far = far_time + self.last_was_far <= now
                 now = min(now, far_time)
             if now >= limit:
                 return now
-            link = far if from_far else near
-            if self.serve(link, self.far_request_gate if from_far else self.request_gate, now):
+            inlet = self.inlet(from_far)
+            if self.serve(inlet, now):
                 self.pipeline_free = max(self.pipeline_free, now + self.lookup_time)
                 self.busy += self.lookup_time
                 self.last_was_far = from_far
-                link.pop(now)
+                cython.cast(Link, inlet.link).pop(now)
 
     @cython.cfunc
-    def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        """Serve a link's first request, or else close the gate and change nothing."""
+    def serve(self, inlet: cython.pointer[Inlet], now: Time) -> cython.bint:
+        """Serve an inlet's first request, or else close its gate and change nothing."""
         return False
 
     @cython.cfunc
     def start_window(self) -> cython.void:
-        self.request_gate.review()
-        self.far_request_gate.review()
-        self.answer_gate.review()
+        review_credit(self.inlet(NEAR).gate)
+        review_credit(self.inlet(FAR).gate)
+        review_credit(self.answer_gate)
 
     @cython.cfunc
     def next_chore(self) -> Time:
-        if len(self.fills) > 1:
+        if self.fill_count > 1:
             self.find_next_fill()
         answers: cython.bint = self.atomics.is_ready or self.home_misses.first_ready != cython.NULL
         return min(self.next_fill.due, self.answer_gate.opens if answers else NEVER)
@@ -116,14 +143,14 @@ class Slice(SlicePorts):
     @cython.cfunc
     def find_next_fill(self) -> cython.void:
         self.next_fill = self.fills[0]
-        for number in range(1, len(self.fills)):
+        for number in range(1, self.fill_count):
             if self.fills[number].due < self.next_fill.due:
                 self.next_fill = self.fills[number]
 
     @cython.cfunc
     def do_chore(self, now: Time) -> cython.void:
         if self.next_fill.due == now:
-            self.take_fill(fetch_of(self.next_fill.first()), now)
+            self.take_fill(fetch_of(self.next_fill.first), now)
             self.next_fill.pop(now)
         elif self.home_misses.first_ready:
             self.answer_ready(self.home_misses, self.answer_gate, now)
@@ -138,7 +165,7 @@ class Slice(SlicePorts):
 
     @cython.final
     @cython.cfunc
-    def answer_ready(self, table: MissTable, gate: Gate, now: Time) -> cython.void:
+    def answer_ready(self, table: MissTable, gate: cython.pointer[Gate], now: Time) -> cython.void:
         packet = table.ready()
         if self.can_answer(packet, gate, now):
             self.answer(packet, now, now)
@@ -148,8 +175,7 @@ class Slice(SlicePorts):
     @cython.final
     @cython.cfunc
     def answer_atomics(self, now: Time) -> cython.void:
-        gate = self.answer_gate
-        while self.atomics.is_ready and self.can_answer(self.atomics.at(0), gate, now):
+        while self.atomics.is_ready and self.can_answer(self.atomics.at(0), self.answer_gate, now):
             packet = self.atomics.pop()
             self.answer(cython.address(packet), now, now)
             self.make_room(now)
@@ -158,43 +184,50 @@ class Slice(SlicePorts):
     @cython.cfunc
     @cython.inline
     def make_room(self, now: Time) -> cython.void:
-        self.request_gate.make_room(now)
-        self.far_request_gate.make_room(now)
+        offer_room(self.inlet(NEAR).gate, now)
+        offer_room(self.inlet(FAR).gate, now)
 
     @cython.final
     @cython.cfunc
     @cython.inline
     def apply(self, packet: cython.pointer[Packet], line: Bytes, now: Time) -> Time:
         """Let a request take effect once the ALU and its locks allow. Return when it has."""
-        start = now
         if packet.kind >= REDUCE:
-            start = self.alu.start_atomic(packet, now)
-        elif packet.kind == STORE:
-            start = self.alu.start_store(packet, line, self.stores.earliest(packet, now))
-        else:
-            self.alu.settle(now)
-        self.pipeline_free = self.alu.passed if packet.kind >= REDUCE else start
+            return self.apply_atomic(packet, line, now)
         if packet.kind == STORE:
-            self.write_sectors(packet, now, start)
-        self.changes += perform(packet, line)
-        if self.alu.lanes_may_collide and packet.kind >= REDUCE:
-            self.hot_spots.note_each_lane(packet, start - packet.time)
-        elif packet.kind >= STORE:
-            self.hot_spots.note(packet, start - packet.time)
-        return max(start, self.alu.free - self.lookup_time) if packet.kind >= REDUCE else start
+            return self.apply_store(packet, line, now)
+        self.alu.settle(now)
+        perform(packet, line)
+        return now
 
     @cython.final
     @cython.cfunc
     @cython.inline
-    def write_sectors(self, packet: cython.pointer[Packet], now: Time, start: Time) -> cython.void:
+    def apply_atomic(self, packet: cython.pointer[Packet], line: Bytes, now: Time) -> Time:
+        start = self.alu.start_atomic(packet, now)
+        self.pipeline_free = self.alu.passed
+        self.changes += write_lanes(access_of(packet), packet.lanes, line, True)
+        if cython.unlikely(self.alu.lanes_may_collide):
+            self.hot_spots.note_each_lane(packet, start - packet.time)
+        else:
+            self.hot_spots.note(packet, start - packet.time)
+        return max(start, self.alu.free - self.lookup_time)
+
+    @cython.final
+    @cython.cfunc
+    def apply_store(self, packet: cython.pointer[Packet], line: Bytes, now: Time) -> Time:
+        start = self.alu.start_store(packet, line, self.stores.earliest(packet, now))
         self.stores.note(packet, start)
         self.pipeline_free = start + count_bits(packet.sectors) * self.store_sector_time
         self.busy += max(0, self.pipeline_free - now - self.lookup_time)
+        self.changes += write_lanes(access_of(packet), packet.lanes, line, True)
+        self.hot_spots.note(packet, start - packet.time)
+        return start
 
     @cython.final
     @cython.cfunc
     @cython.inline
-    def has_room(self, packet: cython.pointer[Packet], gate: Gate) -> cython.bint:
+    def has_room(self, packet: cython.pointer[Packet], gate: cython.pointer[Gate]) -> cython.bint:
         """Whether a request can wait for a fetch. If not, the gate closes until one leaves."""
         if (
             self.atomics.has_room(packet)
@@ -202,7 +235,7 @@ class Slice(SlicePorts):
             else not self.home_misses.is_full()
         ):
             return True
-        gate.wait_for_room()
+        wait_for_room(gate)
         return False
 
     @cython.final

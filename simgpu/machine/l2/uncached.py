@@ -4,9 +4,8 @@ import cython
 
 if not cython.compiled:
     from simgpu.machine.core.constants import MODIFY, READ, REDUCE, STORE, WRITE
-    from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Time
+    from simgpu.machine.core.structs import Inlet, Time
     from simgpu.machine.l2.ports import send_to_dram
     from simgpu.machine.l2.slice import Slice
 
@@ -15,10 +14,10 @@ if not cython.compiled:
 @cython.cclass
 class UncachedSlice(Slice):
     @cython.cfunc
-    def serve(self, link: Link, gate: Gate, now: Time) -> cython.bint:
-        packet = link.first()
+    def serve(self, inlet: cython.pointer[Inlet], now: Time) -> cython.bint:
+        packet = cython.cast(Link, inlet.link).first
         dram = self.dram_link(packet.line, packet.kind == STORE)
-        if not (self.has_room(packet, gate) and gate.has_credit(dram, now)):
+        if not (self.has_room(packet, inlet.gate) and dram.admits(inlet.gate, now)):
             return False
         start = self.apply(packet, self.backing.bytes_of(packet.line), now)
         kind = MODIFY if packet.kind >= REDUCE else WRITE if packet.kind == STORE else READ

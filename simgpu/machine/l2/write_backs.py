@@ -4,9 +4,8 @@ import cython
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
-    from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import LineNumber, Mask, Time, WriteBack
+    from simgpu.machine.core.structs import Gate, LineNumber, Mask, Time, WriteBack
     from simgpu.machine.l2.ports import send_to_dram
 
 
@@ -24,13 +23,13 @@ class WriteBacks:
         self.batch, self.size = cython.cast(cython.pointer[WriteBack], batch), size
 
     @cython.cfunc
-    def has_room(self, link: Link, gate: Gate, now: Time) -> cython.bint:
+    def has_room(self, link: Link, gate: cython.pointer[Gate], now: Time) -> cython.bint:
         """Whether one more can join. If not, the gate closes until the batch can move on."""
         if self.count == self.size:
             self.send(now)
         if self.count + 1 < self.size:
             return True
-        return gate.has_credit(self.next_link() if self.count else link, now)
+        return (self.next_link() if self.count else link).admits(gate, now)
 
     @cython.cfunc
     def add(
@@ -46,7 +45,7 @@ class WriteBacks:
     @cython.cfunc
     def send(self, now: Time) -> cython.void:
         while self.sent < self.size:
-            if self.next_link().credit_time() > now:
+            if self.next_link().credit > now:
                 return
             entry = self.batch + self.sent
             send_to_dram(

@@ -11,7 +11,7 @@ from simgpu.kernel.workload import Buffer
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena, map_zeros
     from simgpu.machine.core.constants import LINE_BITS, LINE_BYTES, PAGE_LINE_BITS
-    from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
+    from simgpu.machine.core.prefetch import prefetch_bytes
     from simgpu.machine.core.structs import (
         ByteArray,
         Bytes,
@@ -27,6 +27,8 @@ if not cython.compiled:
 FIRST_TABLE_SLOTS = cython.declare(cython.const[cython.longlong], 1 << 12)
 #: Neighbouring lines hash to neighbouring slots, which share a cache line of the host.
 NEIGHBOUR_BITS = cython.declare(cython.const[cython.int], 3)
+#: A search that collides once ends within these.
+FORESEEN_TABLE_BYTES = cython.declare(cython.const[cython.int], 128)
 FRESH_LOOKAHEAD = cython.declare(cython.const[cython.int], 4)
 SHELF_LINES = cython.declare(cython.const[cython.uint], 1 << 15)
 MOST_SHELVES = cython.declare(cython.const[cython.int], 1 << 17)
@@ -38,7 +40,6 @@ class Backing:
     arena = cython.declare(Arena, visibility="readonly")
     #: By buffer.
     initial = cython.declare(list, visibility="readonly")
-    starts = cython.declare(list, visibility="readonly")
     owner_of_page: cython.p_ushort
     #: A hash table of the touched lines.
     table: cython.pointer[TouchedLine]
@@ -50,13 +51,14 @@ class Backing:
     def __init__(self, arena: Arena, buffers: Sequence[Buffer], first_pages: Sequence[int]) -> None:
         self.arena = arena
         self.initial = [InitialValues(self.arena, buffer) for buffer in buffers]
-        self.starts = []
         page_count = first_pages[len(buffers)]
         owners = self.arena.allocate(page_count * cython.sizeof(cython.ushort))
         self.owner_of_page = cython.cast(cython.p_ushort, owners)
         for number, buffer in enumerate(buffers):
             first = first_pages[number]
-            self.starts.append((first << PAGE_LINE_BITS << LINE_BITS) + buffer.offset_bytes)
+            self.initial[number].start = (
+                first << PAGE_LINE_BITS << LINE_BITS
+            ) + buffer.offset_bytes
             for page in range(first, first_pages[number + 1]):
                 self.owner_of_page[page] = number
         shelves = arena.allocate(MOST_SHELVES * cython.sizeof(cython.p_void))
@@ -84,7 +86,7 @@ class Backing:
     @cython.cfunc
     @cython.inline
     def expect(self, line: LineNumber) -> cython.void:
-        prefetch(self.table + self.first_slot(line))
+        prefetch_bytes(self.table + self.first_slot(line), FORESEEN_TABLE_BYTES)
 
     @cython.cfunc
     @cython.inline
@@ -119,7 +121,7 @@ class Backing:
             memset(target, 0, LINE_BYTES)
             return
         size = values.format.size
-        offset = (cython.cast(Word, line) << LINE_BITS) - cython.cast(Word, self.starts[owner])
+        offset = (cython.cast(Word, line) << LINE_BITS) - values.start
         first = (max(offset, 0) + size - 1) // size
         count = min((offset + LINE_BYTES) // size, values.count) - first
         if count > 0:
@@ -146,7 +148,7 @@ class Backing:
         size: Word = target.shape[0]
         if size == 0:
             return
-        start: Word = self.starts[number] + first * values.format.size
+        start: Word = values.start + first * values.format.size
         self.read_initial(number, first, target)
         line: Word
         for line in range(start >> LINE_BITS, ((start + size - 1) >> LINE_BITS) + 1):

@@ -1,7 +1,7 @@
 """The tags of a sectored, set-associative cache that evicts the least recently used line."""
 
 import cython
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memset
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena, Pool
@@ -18,11 +18,14 @@ COPY = cython.declare(cython.const[cython.int], 2)  # it has bytes of its own
 
 NO_TAG = cython.declare(cython.const[cython.uint], 0)
 LATEST_STAMP = cython.declare(cython.const[cython.uint], 0xFFFF_FFFF)
+#: Well above those of real chips, which gain from huge pages.
+LARGEST_DENSE_TABLE = cython.declare(cython.const[cython.longlong], 1 << 20)
 #: Loops over this many ways become a few vector instructions.
 WAYS_AT_ONCE = cython.declare(cython.const[cython.int], 16)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Cache:
     """A slot is a set's number, followed by a way in `way_bits` bits."""
@@ -39,6 +42,10 @@ class Cache:
     lines: cython.pointer[Line]
     #: By set, a bit for each dirty way.
     dirty: cython.pointer[Bits]
+    #: The sets that have held a line since it was last cleared: a list, and a flag for each.
+    used_sets: cython.p_uint
+    used_count: cython.uint
+    is_used: Bytes
     uses: cython.uint
     copy_bytes: Pool
 
@@ -49,14 +56,20 @@ class Cache:
         self.set_count, self.way_bits = line_count // ways, (ways - 1).bit_length()
         self.all_ways = (1 << ways) - 1
         self.way_batches = (ways + WAYS_AT_ONCE - 1) // WAYS_AT_ONCE
-        slots: Count = self.set_count << self.way_bits
-        size = (slots + WAYS_AT_ONCE) * cython.sizeof(cython.uint)
-        self.tags = cython.cast(cython.p_uint, arena.allocate(size))
-        self.stamps = cython.cast(cython.p_uint, arena.allocate(size))
-        self.lines = cython.cast(cython.pointer[Line], arena.allocate(slots * cython.sizeof(Line)))
-        dirty = arena.allocate(self.set_count * cython.sizeof(Bits))
-        self.dirty = cython.cast(cython.pointer[Bits], dirty)
+        sets: Count = self.set_count
+        slots: Count = (sets << self.way_bits) + WAYS_AT_ONCE
+        self.tags = cython.cast(cython.p_uint, self.table(slots, cython.sizeof(cython.uint)))
+        self.stamps = cython.cast(cython.p_uint, self.table(slots, cython.sizeof(cython.uint)))
+        self.lines = cython.cast(cython.pointer[Line], self.table(slots, cython.sizeof(Line)))
+        self.dirty = cython.cast(cython.pointer[Bits], self.table(sets, cython.sizeof(Bits)))
+        self.used_sets = cython.cast(cython.p_uint, self.table(sets, cython.sizeof(cython.uint)))
+        self.is_used = cython.cast(Bytes, self.table(sets, 1))
         self.copy_bytes = Pool(arena, LINE_BYTES)
+
+    @cython.cfunc
+    @cython.exceptval(check=True)
+    def table(self, count: Count, size: Count) -> cython.p_void:
+        return self.arena.reserve(count * size, LARGEST_DENSE_TABLE)
 
     @cython.cfunc
     @cython.inline
@@ -99,22 +112,15 @@ class Cache:
 
     @cython.cfunc
     @cython.inline
-    def touch(self, slot: cython.int) -> cython.void:
+    def look_up(self, first: cython.int, line: LineNumber) -> cython.pointer[Line]:
+        slot = self.find(first, line)
+        return cython.NULL if slot == NONE else self.state(slot)
+
+    @cython.cfunc
+    @cython.inline
+    def touch(self, state: cython.pointer[Line]) -> cython.void:
         self.uses += 1
-        self.state(slot).used = self.uses
-
-    @cython.cfunc
-    @cython.inline
-    def lacking(self, slot: cython.int, sectors: Mask) -> Mask:
-        """Those of the sectors that are neither here nor on their way."""
-        return sectors if slot == NONE else sectors & ~self.state(slot).present
-
-    @cython.cfunc
-    @cython.inline
-    def holds(self, slot: cython.int, sectors: Mask) -> cython.bint:
-        if slot == NONE:
-            return False
-        return not sectors & (~self.state(slot).present | self.state(slot).pending)
+        state.used = self.uses
 
     @cython.cfunc
     def oldest(self, first: cython.int, ways: Bits) -> cython.int:
@@ -160,11 +166,21 @@ class Cache:
         return self.tags[slot] - 1
 
     @cython.cfunc
-    def install(self, slot: cython.int, line: LineNumber, role: cython.int) -> cython.void:
+    def install(self, slot: cython.int, line: LineNumber, role: cython.int) -> cython.pointer[Line]:
+        state = self.state(slot)
+        if not state.tag:
+            self.note_used(slot >> self.way_bits)
         self.drop(slot)
-        self.tags[slot] = line + 1
-        self.state(slot).role = role
+        self.tags[slot] = state.tag = line + 1
+        state.role = role
         self.stamps[slot] = self.uses + 1  # It is about to be touched.
+        return state
+
+    @cython.cfunc
+    def note_used(self, number: cython.uint) -> cython.void:
+        if not self.is_used[number]:
+            self.is_used[number], self.used_sets[self.used_count] = True, number
+            self.used_count += 1
 
     @cython.cfunc
     def drop(self, slot: cython.int) -> cython.void:
@@ -184,11 +200,13 @@ class Cache:
 
     @cython.cfunc
     def clear(self) -> cython.void:
-        if self.uses:
-            for slot in range(self.set_count << self.way_bits):
+        for position in range(self.used_count):
+            number = self.used_sets[position]
+            self.is_used[number] = False
+            for slot in range(number << self.way_bits, (number + 1) << self.way_bits):
                 if self.tags[slot] != NO_TAG:
                     self.drop(slot)
-            self.uses = 0
+        self.uses = self.used_count = 0
 
     @cython.cfunc
     def give_bytes(self, state: cython.pointer[Line]) -> Bytes:
@@ -198,15 +216,22 @@ class Cache:
     @cython.cfunc
     def inherit(self, earlier: "Cache") -> cython.void:
         """Hold the same lines as a cache of an earlier run, but none of their bytes."""
-        slots: Count = self.set_count << self.way_bits
-        if earlier.uses:
-            memcpy(self.tags, earlier.tags, slots * cython.sizeof(cython.uint))
-            memcpy(self.stamps, earlier.stamps, slots * cython.sizeof(cython.uint))
-            memcpy(self.lines, earlier.lines, slots * cython.sizeof(Line))
-            memcpy(self.dirty, earlier.dirty, self.set_count * cython.sizeof(Bits))
-            self.uses = earlier.uses
-            for slot in range(slots):
-                self.lines[slot].bytes = cython.NULL
+        self.uses = earlier.uses
+        for position in range(earlier.used_count):
+            number = earlier.used_sets[position]
+            self.note_used(number)
+            self.dirty[number] = earlier.dirty[number]
+            for slot in range(number << self.way_bits, (number + 1) << self.way_bits):
+                if earlier.tags[slot] != NO_TAG:
+                    self.tags[slot], self.stamps[slot] = earlier.tags[slot], earlier.stamps[slot]
+                    self.state(slot)[0] = earlier.state(slot)[0]
+                    self.state(slot).bytes = cython.NULL
+
+
+@cython.cfunc
+@cython.inline
+def holds(state: cython.pointer[Line], sectors: Mask) -> cython.bint:
+    return state != cython.NULL and not sectors & (~state.present | state.pending)
 
 
 @cython.cfunc

@@ -11,6 +11,7 @@ if not cython.compiled:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class MissTable:
     """A request waits on a fetch, then in the line of those that are ready to be answered."""

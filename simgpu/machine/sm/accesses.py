@@ -5,7 +5,9 @@ import cython
 from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
+    from simgpu.machine.core.acks import finish_request
     from simgpu.machine.core.arena import Arena, Pool
+    from simgpu.machine.core.builtins import lowest_bit
     from simgpu.machine.core.constants import (
         BANK_BYTES,
         GLOBAL,
@@ -19,7 +21,7 @@ if not cython.compiled:
         TICK_BITS,
         WORDS_PER_LINE,
     )
-    from simgpu.machine.core.prefetch import HOST_LINE_BYTES, prefetch_bytes
+    from simgpu.machine.core.prefetch import prefetch_bytes
     from simgpu.machine.core.structs import (
         Access,
         Bytes,
@@ -27,11 +29,14 @@ if not cython.compiled:
         Format,
         Mask,
         MergedStore,
+        Request,
+        Split,
         Step,
         Time,
         Words,
     )
     from simgpu.machine.core.tracer import Tracer
+    from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.agenda import Agenda
     from simgpu.machine.sm.banks import count_passes, lanes_tried, list_lines
     from simgpu.machine.sm.coalescer import Coalescer
@@ -42,90 +47,114 @@ if not cython.compiled:
     from simgpu.machine.values.formats import UNSIGNED, pack_lanes, unpack_lanes
     from simgpu.machine.values.latencies import latency_bucket
 
-#: An access up to the end of a word of data for each lane.
-NARROW_ACCESS_BYTES = cython.declare(cython.const[cython.int], 640)
+#: An access up to the end of its first cache line, and of a word of data for each lane.
+BARE_ACCESS_BYTES = cython.declare(cython.const[cython.int], 64)
+NARROW_ACCESS_BYTES = cython.declare(cython.const[cython.int], 256)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Accesses:
+    splits: Pool
+    bare_pool: Pool
     narrow_pool: Pool
     wide_pool: Pool
     merged_pool: Pool
     fences: Fences
     agenda: Agenda
     coalescer: Coalescer
+    addresses: AddressMap
     bank_count: cython.int
     local_bytes: Count
     in_flight: cython.int
+    #: Of the latest access. The next is likely to be the same.
+    latest_pool: Pool
+    latest_count: cython.int
     #: How many of those were issued before `marked`.
     marked: Time
     older: cython.int
     tracer = cython.declare(Tracer, visibility="public")
 
-    def __init__(self, arena: Arena, gpu: Gpu, agenda: Agenda) -> None:
+    def __init__(self, arena: Arena, gpu: Gpu, agenda: Agenda, addresses: AddressMap) -> None:
+        self.splits = Pool(arena, cython.sizeof(Split))
+        self.bare_pool = self.latest_pool = Pool(arena, BARE_ACCESS_BYTES)
         self.narrow_pool = Pool(arena, NARROW_ACCESS_BYTES)
         self.wide_pool = Pool(arena, cython.sizeof(Access))
         self.merged_pool = Pool(arena, cython.sizeof(MergedStore))
         self.agenda, self.fences = agenda, Fences(arena, agenda, gpu)
-        self.coalescer = Coalescer(gpu.load_store)
+        self.coalescer, self.addresses = Coalescer(gpu.load_store), addresses
         self.bank_count = gpu.shared_memory.banks
 
     @cython.cfunc
     def create(
         self, warp: Warp, step: cython.pointer[Step], space: cython.int, lanes: Mask, now: Time
-    ) -> cython.pointer[Access]:
+    ) -> cython.pointer[Split]:
         """An access for the lanes that the locator has just placed in one space."""
-        access = cython.cast(cython.pointer[Access], self.pool_for(step).take())
-        self.foresee_next()
-        access.step, access.space, access.lanes = step, space, lanes
-        access.warp = warp.slot
+        self.latest_pool = self.pool_for(step)
+        access = cython.cast(cython.pointer[Access], self.latest_pool.take())
+        access.step, access.space, access.warp = step, space, warp.slot
+        access.issued = access.acknowledged = now
         if writes_globally(access):
             access.batch = self.fences.add_write()
-        access.issued = access.acknowledged = now
-        access.request_count = access.next_request = 0
-        self.split(access, ADDRESSES)
-        access.unfinished = access.request_count
-        read_operands(access, warp)
+        if not step.constant_data:
+            access.lanes = lanes
+            read_operands(access, warp)
         self.in_flight += 1
         warp.pending += holds_warp(access)
         for position in range(step.target_count):
             target = warp.registers + step.targets[position]
             target.pending += 1
             target.producer = step.index
-        return access
+        return self.split(access, lanes, ADDRESSES)
 
     @cython.cfunc
     @cython.inline
     def pool_for(self, step: cython.pointer[Step]) -> Pool:
+        if step.constant_data:
+            return self.bare_pool
         is_narrow: cython.bint = step.lane_bytes <= BANK_BYTES and step.operation != ATOMIC_CAS
         return self.narrow_pool if is_narrow else self.wide_pool
 
     @cython.cfunc
     @cython.inline
     def foresee_next(self) -> cython.void:
-        """Have the host fetch the record that the next access will get."""
-        access = cython.cast(cython.pointer[Access], self.narrow_pool.released)
-        if access:
-            prefetch_bytes(access, 2 * HOST_LINE_BYTES)
-            prefetch_bytes(access.data, LINE_BYTES)
+        """Have the host fetch the records that the next access will get."""
+        prefetch_bytes(self.latest_pool.released, min(self.latest_pool.size, NARROW_ACCESS_BYTES))
+        foresee_split(cython.cast(cython.pointer[Split], self.splits.released), self.latest_count)
 
     @cython.cfunc
     @cython.inline
-    def split(self, access: cython.pointer[Access], addresses: Words) -> cython.void:
+    def split(
+        self, access: cython.pointer[Access], lanes: Mask, addresses: Words
+    ) -> cython.pointer[Split]:
+        split = cython.cast(cython.pointer[Split], self.splits.take())
+        split.step, split.access, split.issued = access.step, access, access.issued
+        split.lanes, split.space, split.count, split.served = lanes, access.space, 0, 0
         if access.space == GLOBAL:
-            offsets = access.offsets
-            for lane in range(LANES):
-                offsets[lane] = addresses[lane] & (LINE_BYTES - 1)
-            self.coalescer.coalesce(access, addresses)
-            access.step.tally.lookups += access.request_count
+            self.split_globally(split, addresses)
         elif access.space == SHARED:
-            tried = lanes_tried(access, addresses, self.bank_count)
-            access.passes = count_passes(access, addresses, self.bank_count)
-            list_lines(access, tried, addresses, 0)
+            tried = lanes_tried(split, addresses, self.bank_count)
+            split.passes = count_passes(split, addresses, self.bank_count)
+            list_lines(split, tried, addresses, 0)
         else:
-            access.passes = (access.step.lane_bytes * LANES + LINE_BYTES - 1) // LINE_BYTES
-            list_lines(access, access.lanes, addresses, self.local_bytes)
+            split.passes = (access.step.lane_bytes * LANES + LINE_BYTES - 1) // LINE_BYTES
+            list_lines(split, lanes, addresses, self.local_bytes)
+        access.unfinished = access.request_count = self.latest_count = split.count
+        access.traced_lane = lowest_bit(split.requests[split.count - 1].lanes)
+        self.foresee_next()
+        return split
+
+    @cython.cfunc
+    @cython.inline
+    def split_globally(self, split: cython.pointer[Split], addresses: Words) -> cython.void:
+        offsets = split.access.offsets
+        for lane in range(LANES):
+            offsets[lane] = addresses[lane] & (LINE_BYTES - 1)
+        self.coalescer.coalesce(split, addresses)
+        split.step.tally.lookups += split.count
+        for number in range(split.count):
+            split.requests[number].home = self.addresses.home(split.requests[number].line)
 
     @cython.cfunc
     @cython.inline
@@ -137,9 +166,7 @@ class Accesses:
     @cython.inline
     def answer(self, access: cython.pointer[Access], time: Time) -> cython.void:
         """One of its requests has its result at that time."""
-        access.acknowledged = max(access.acknowledged, time)
-        access.unfinished -= 1
-        if access.unfinished == 0:
+        if finish_request(access, time):
             self.complete(access, access.acknowledged)
 
     @cython.cfunc
@@ -178,11 +205,12 @@ class Accesses:
         merged.first, merged.step, merged.merges = first.step, first.step[0], 0
         merged.step.format = Format(size=BANK_BYTES, kind=UNSIGNED)
         merged.step.width, merged.step.lane_bytes = 1, BANK_BYTES
+        merged.step.constant_data = cython.NULL
         access = cython.address(merged.access)
         access.step, access.space, access.warp = cython.address(merged.step), MERGED, first.warp
         access.issued = access.acknowledged = first.issued
         access.unfinished = access.request_count = 1
-        access.batch, access.requests[0].lanes = first.batch, 0
+        access.batch, access.traced_lane = first.batch, LANES
         for word in range(WORDS_PER_LINE):
             access.offsets[word] = word * BANK_BYTES
         self.in_flight += 1
@@ -198,6 +226,12 @@ class Accesses:
             self.merged_pool.release(access)
         else:
             self.complete(access, now)
+
+
+@cython.cfunc
+@cython.inline
+def foresee_split(split: cython.pointer[Split], count: cython.int) -> cython.void:
+    prefetch_bytes(split, cython.sizeof(Split) - (LANES - count) * cython.sizeof(Request))
 
 
 @cython.cfunc

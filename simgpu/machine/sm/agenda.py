@@ -13,6 +13,7 @@ if not cython.compiled:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Agenda:
     #: By slot, twice over: the list owns them, and the array reaches them without a type check.

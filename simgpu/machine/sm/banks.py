@@ -15,18 +15,18 @@ if not cython.compiled:
         ONE,
         REDUCE,
     )
-    from simgpu.machine.core.structs import Access, Bytes, LaneNumbers, Mask, Word, Words
+    from simgpu.machine.core.structs import Bytes, LaneNumbers, Mask, Split, Word, Words
     from simgpu.machine.sm.coalescer import add_request
     from simgpu.machine.values.accesses import read_lanes, write_lanes
 
 
 @cython.cfunc
 @cython.inline
-def lanes_tried(access: cython.pointer[Access], addresses: Words, bank_count: cython.int) -> Mask:
+def lanes_tried(split: cython.pointer[Split], addresses: Words, bank_count: cython.int) -> Mask:
     """A spinning CAS tries the first lane in each bank. Its later passes only fail the others."""
-    if not access.step.spins:
-        return access.lanes
-    lanes = access.lanes
+    if not split.step.spins:
+        return split.lanes
+    lanes = split.lanes
     tried: Mask = 0
     taken: Mask = 0
     while lanes:
@@ -40,15 +40,15 @@ def lanes_tried(access: cython.pointer[Access], addresses: Words, bank_count: cy
 
 @cython.cfunc
 def count_passes(
-    access: cython.pointer[Access], addresses: Words, bank_count: cython.int
+    split: cython.pointer[Split], addresses: Words, bank_count: cython.int
 ) -> cython.int:
     """The banks take as many lanes at a time as they have room for. Tallies the extra passes."""
-    step = access.step
+    step = split.step
     group_size = bank_count * BANK_BYTES // max(step.lane_bytes, BANK_BYTES)
     broadcasts: cython.bint = step.kind < REDUCE or step.merged
     passes: cython.int = 0
     for group in range(LANES // group_size):
-        lanes: Mask = access.lanes & (((ONE << group_size) - 1) << (group * group_size))
+        lanes: Mask = split.lanes & (((ONE << group_size) - 1) << (group * group_size))
         if lanes:
             deepest = deepest_bank(addresses, lanes, bank_count, broadcasts)
             passes += deepest
@@ -91,37 +91,37 @@ def word_number(address: Word) -> cython.uint:
 
 @cython.cfunc
 def list_lines(
-    access: cython.pointer[Access], lanes: Mask, addresses: Words, frame_bytes: Word
+    split: cython.pointer[Split], lanes: Mask, addresses: Words, frame_bytes: Word
 ) -> cython.void:
     """Note the line of each run of lanes. Each lane has a frame of its own in local memory."""
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
         address = addresses[lane] + lane * frame_bytes
-        access.offsets[lane] = address & (LINE_BYTES - 1)
-        last = access.requests + (access.request_count - 1)
-        if access.request_count and last.line == address >> LINE_BITS:
+        split.access.offsets[lane] = address & (LINE_BYTES - 1)
+        last = split.requests + (split.count - 1)
+        if split.count and last.line == address >> LINE_BITS:
             last.lanes |= ONE << lane
         else:
-            add_request(access, address, lane)
+            add_request(split, address, lane)
 
 
 @cython.cfunc
-def perform_privately(access: cython.pointer[Access], memory: Bytes) -> cython.bint:
+def perform_privately(split: cython.pointer[Split], memory: Bytes) -> cython.bint:
     """Serve a whole access, and tell whether it changed anything."""
     changed: cython.bint = False
-    untried = access.lanes
-    for number in range(access.request_count):
-        request = access.requests + number
+    untried = split.lanes
+    for number in range(split.count):
+        request = split.requests + number
         untried &= ~request.lanes
         line = memory + (cython.cast(Word, request.line) << LINE_BITS)
-        if access.step.kind == LOAD:
-            read_lanes(access, request.lanes, line)
+        if split.step.kind == LOAD:
+            read_lanes(split.access, request.lanes, line)
         else:
-            changed |= write_lanes(access, request.lanes, line, False)
+            changed |= write_lanes(split.access, request.lanes, line, False)
     while untried:
-        place = lowest_bit(untried) * access.step.lane_bytes
+        place = lowest_bit(untried) * split.step.lane_bytes
         untried &= untried - 1
-        access.data[place] = ~access.expected[place]
-        access.step.tally.cas_failures += 1
+        split.access.data[place] = ~split.access.expected[place]
+        split.step.tally.cas_failures += 1
     return changed

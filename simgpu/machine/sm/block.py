@@ -11,6 +11,7 @@ if not cython.compiled:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Block:
     """A slot for one block of a kernel. Its warps and memory are used again by the next block."""

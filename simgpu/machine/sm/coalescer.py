@@ -21,13 +21,12 @@ if not cython.compiled:
         SECTOR_BYTES,
     )
     from simgpu.machine.core.structs import (
-        Access,
         LaneMasks,
         LaneNumbers,
         LaneWords,
         Mask,
-        Request,
         SegmentHeads,
+        Split,
         Word,
         Words,
     )
@@ -58,39 +57,37 @@ class Coalescer:
         self.request_bits = lowest_bit(spec.request_bytes)
 
     @cython.cfunc
-    def coalesce(self, access: cython.pointer[Access], addresses: Words) -> cython.void:
-        step = access.step
+    def coalesce(self, split: cython.pointer[Split], addresses: Words) -> cython.void:
+        step = split.step
         if self.rule == BY_LINE:
             # A CAS carries two operands, so half a line of them fills a request.
             bits = min(self.request_bits, LINE_BITS - (1 if step.operation == ATOMIC_CAS else 0))
-            group_lanes(access, addresses, access.lanes, bits, step.kind >= REDUCE)
+            group_lanes(split, addresses, split.lanes, bits, step.kind >= REDUCE)
             return
         for half in range(2):
-            lanes = access.lanes & (LOW_HALF << (half * HALF_WARP))
+            lanes = split.lanes & (LOW_HALF << (half * HALF_WARP))
             if lanes and self.rule == BY_HALF_WARP:
-                coalesce_half_warp(access, addresses, lanes)
+                coalesce_half_warp(split, addresses, lanes)
             elif lanes:
-                coalesce_strictly(access, addresses, lanes)
+                coalesce_strictly(split, addresses, lanes)
 
 
 @cython.cfunc
-def coalesce_half_warp(
-    access: cython.pointer[Access], addresses: Words, lanes: Mask
-) -> cython.void:
+def coalesce_half_warp(split: cython.pointer[Split], addresses: Words, lanes: Mask) -> cython.void:
     """Compute capability 1.2 and 1.3: one transaction per segment, halved while half is unused."""
-    first = access.request_count
-    segment_bytes = min(LINE_BYTES, SECTOR_BYTES * access.step.lane_bytes)
-    group_lanes(access, addresses, lanes, lowest_bit(segment_bytes), False)
-    for number in range(first, access.request_count):
-        request = access.requests + number
+    first = split.count
+    segment_bytes = min(LINE_BYTES, SECTOR_BYTES * split.step.lane_bytes)
+    group_lanes(split, addresses, lanes, lowest_bit(segment_bytes), False)
+    for number in range(first, split.count):
+        request = split.requests + number
         if count_bits(request.sectors) > 1:
             request.sectors = widen_sectors(request.sectors, 2 * SECTOR_BYTES)
 
 
 @cython.cfunc
-def coalesce_strictly(access: cython.pointer[Access], addresses: Words, lanes: Mask) -> cython.void:
+def coalesce_strictly(split: cython.pointer[Split], addresses: Words, lanes: Mask) -> cython.void:
     """Compute capability 1.0 and 1.1: lane k must touch word k, or each lane goes alone."""
-    size, first = access.step.lane_bytes, access.request_count
+    size, first = split.step.lane_bytes, split.count
     segment = addresses[lowest_bit(lanes)] & -(HALF_WARP * size)
     in_order: cython.bint = size >= BANK_BYTES
     rest = lanes
@@ -99,21 +96,21 @@ def coalesce_strictly(access: cython.pointer[Access], addresses: Words, lanes: M
         in_order &= addresses[lane] == segment + lane % HALF_WARP * size
         rest &= rest - 1
     if in_order:
-        group_lanes(access, addresses, lanes, LINE_BITS, False)
-        for number in range(first, access.request_count):
-            request = access.requests + number
+        group_lanes(split, addresses, lanes, LINE_BITS, False)
+        for number in range(first, split.count):
+            request = split.requests + number
             request.sectors = widen_sectors(request.sectors, min(LINE_BYTES, HALF_WARP * size))
         return
     while lanes:
-        add_request(access, addresses[lowest_bit(lanes)], lowest_bit(lanes))
+        add_request(split, addresses[lowest_bit(lanes)], lowest_bit(lanes))
         lanes &= lanes - 1
 
 
 @cython.cfunc
 @cython.inline
-def add_request(access: cython.pointer[Access], address: Word, lane: cython.int) -> cython.void:
-    request = access.requests + access.request_count
-    access.request_count += 1
+def add_request(split: cython.pointer[Split], address: Word, lane: cython.int) -> cython.void:
+    request = split.requests + split.count
+    split.count += 1
     request.line, request.lanes = address >> LINE_BITS, ONE << lane
     request.sectors = sector_bit(address)
 
@@ -126,14 +123,14 @@ def sector_bit(address: Word) -> Mask:
 
 @cython.cfunc
 def group_lanes(
-    access: cython.pointer[Access],
+    split: cython.pointer[Split],
     addresses: Words,
     lanes: Mask,
     segment_bits: cython.int,
     separates: Mask,
 ) -> cython.void:
     """Make one request per segment. If it `separates`, lanes on one word get one each."""
-    if lanes == ALL_LANES and group_at_once(access, addresses, segment_bits):
+    if lanes == ALL_LANES and group_at_once(split, addresses, segment_bits):
         return
     # By hash of the segment, the first request for it; by request, the next with that hash.
     heads = cython.declare(SegmentHeads)
@@ -145,25 +142,25 @@ def group_lanes(
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
         segment = addresses[lane] >> segment_bits
-        word: Mask = separates << (access.offsets[lane] // BANK_BYTES)
+        word: Mask = separates << ((addresses[lane] & (LINE_BYTES - 1)) // BANK_BYTES)
         link = heads + ((segment ^ segment >> 8) & (SEGMENT_BUCKETS - 1))
         while link[0] != NONE and (segments[link[0]] != segment or words[link[0]] & word):
             link = following + link[0]
         number: cython.int = link[0]
         if number == NONE:
-            number = link[0] = access.request_count
+            number = link[0] = split.count
             following[number], segments[number], words[number] = NONE, segment, word
-            add_request(access, addresses[lane], lane)
+            add_request(split, addresses[lane], lane)
         else:
             words[number] |= word
-            access.requests[number].lanes |= ONE << lane
-            access.requests[number].sectors |= sector_bit(addresses[lane])
+            split.requests[number].lanes |= ONE << lane
+            split.requests[number].sectors |= sector_bit(addresses[lane])
 
 
 @cython.cfunc
 @cython.inline
 def group_at_once(
-    access: cython.pointer[Access], addresses: Words, segment_bits: cython.int
+    split: cython.pointer[Split], addresses: Words, segment_bits: cython.int
 ) -> cython.bint:
     """A shortcut to the same result, for a full warp that makes one request. It vectorises."""
     differences: Word = 0
@@ -174,11 +171,12 @@ def group_at_once(
     words: Mask = 0
     sectors: Mask = 0
     for lane in range(LANES):
-        offset: Mask = access.offsets[lane]
+        offset: Mask = addresses[lane] & (LINE_BYTES - 1)
         words |= cython.cast(Mask, 1) << (offset // BANK_BYTES)
         sectors |= cython.cast(Mask, 1) << (offset >> SECTOR_BITS)
-    if access.step.kind >= REDUCE and words != ALL_LANES:
+    if split.step.kind >= REDUCE and words != ALL_LANES:
         return False
-    access.requests[0] = Request(line=addresses[0] >> LINE_BITS, lanes=ALL_LANES, sectors=sectors)
-    access.request_count = 1
+    request = split.requests
+    request.line, request.lanes, request.sectors = addresses[0] >> LINE_BITS, ALL_LANES, sectors
+    split.count = 1
     return True

@@ -111,23 +111,24 @@ class Dispatcher(Component):
         number = order[turn]
         packet = cython.declare(Packet)
         packet.payload = cython.cast(cython.p_void, self.kernel)
-        packet.line, packet.flits = self.next_block, 0
-        cython.cast(Link, self.assignments[number]).send(cython.address(packet), now, now)
+        packet.line = self.next_block
+        cython.cast(Link, self.assignments[number]).send(cython.address(packet), 0, now, now)
         self.resident[number] += 1
         self.working_count += not self.working[number]
         self.working[number] = True
         self.vacancies -= 1
         self.next_block += 1
+        self.kernel.is_dispatched = self.next_block == self.kernel.blocks
         self.next_turn = (turn + 1) % self.sm_count
-        is_first = self.next_block <= self.sm_count
+        is_first: cython.bint = self.next_block <= self.sm_count
         self.free = now + self.block_time + (self.sm_start_time if is_first else 0)
         self.busy += self.free - now
 
     @cython.cfunc
     def take_report(self, number: cython.int, now: Time) -> cython.void:
         link = cython.cast(Link, self.reports[number])
-        finished: cython.int = link.first().lanes
-        was_idle = link.first().kind
+        finished: cython.int = link.first.lanes
+        was_idle = link.first.kind
         link.pop(now)
         self.resident[number] -= finished
         self.vacancies += 0 if self.in_waves else finished

@@ -18,6 +18,7 @@ FAULT_KINDS = ("bounds", "alignment", "pointer", "space", "division", "trap")
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Fault:
     time = cython.declare(Time, visibility="readonly")

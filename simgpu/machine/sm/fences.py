@@ -7,12 +7,13 @@ from simgpu.spec.gpu import Gpu
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena, ring_size
     from simgpu.machine.core.constants import to_ticks
-    from simgpu.machine.core.structs import Time
+    from simgpu.machine.core.structs import Time, Words
     from simgpu.machine.sm.agenda import Agenda
     from simgpu.machine.sm.warp import POISED, Warp
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Fences:
     """A fence waits for every write that its SM has issued, so it covers what a barrier has shown
@@ -23,9 +24,10 @@ class Fences:
     """
 
     agenda: Agenda
-    #: Rings, by batch: its writes in flight, and the slot of the warp that closed it.
+    #: Rings, by batch: its writes in flight, and the slot of the warp that closed it and when.
     writes: cython.p_int
     closers: cython.p_int
+    closings: Words
     mask: cython.int
     least_time: Time
     drain_time: Time
@@ -46,6 +48,7 @@ class Fences:
         size = (self.mask + 1) * cython.sizeof(cython.int)
         self.writes = cython.cast(cython.p_int, arena.allocate(size))
         self.closers = cython.cast(cython.p_int, arena.allocate(size))
+        self.closings = cython.cast(Words, arena.allocate((self.mask + 1) * cython.sizeof(Time)))
         if gpu.issue.fence_flushes:
             near = 2 * gpu.interconnect.latency_cycles + gpu.l2.latency_cycles
             self.near_flush_time = to_ticks(near)
@@ -72,7 +75,7 @@ class Fences:
     @cython.cfunc
     def wait(self, warp: Warp, now: Time) -> cython.void:
         warp.floor = now + self.least_time
-        self.closers[self.open] = warp.slot
+        self.closers[self.open], self.closings[self.open] = warp.slot, now
         self.open = (self.open + 1) & self.mask
         self.release(now)
 
@@ -81,8 +84,8 @@ class Fences:
     def release(self, now: Time) -> cython.void:
         while self.oldest != self.open and not self.writes[self.oldest]:
             warp = self.agenda.warp(self.closers[self.oldest])
+            flushed = self.flush(self.closings[self.oldest])
             self.oldest = (self.oldest + 1) & self.mask
-            flushed = self.flush(warp.floor - self.least_time)
             self.agenda.end_stall(warp, max(now, warp.floor, flushed))
             self.agenda.plan(warp, POISED, warp.frontier)
 

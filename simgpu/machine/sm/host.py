@@ -63,11 +63,9 @@ class BlockHost(Component):
         self.acks, self.fault = AckLink(self), Fault()
         self.agenda = Agenda(arena, gpu.sm.max_warps)
         self.locator = Locator(self.fault)
-        self.accesses = Accesses(arena, gpu, self.agenda)
+        self.accesses = Accesses(arena, gpu, self.agenda, addresses)
         self.issuer = Issuer(arena, number, gpu, self.agenda, self.locator, addresses)
-        self.load_store = LoadStoreUnit(
-            arena, number, half, gpu, self.accesses, self.acks, addresses
-        )
+        self.load_store = LoadStoreUnit(arena, number, half, gpu, self.accesses, self.acks)
         self.jitter = to_ticks(gpu.dispatch.jitter_cycles)
         self.barrier_time = to_ticks(gpu.issue.barrier_cycles)
 
@@ -166,6 +164,6 @@ class BlockHost(Component):
         is_idle = self.owes_report and not self.resident and not self.accesses.in_flight
         if finished_blocks or is_idle:
             packet = cython.declare(Packet)
-            packet.lanes, packet.kind, packet.flits = finished_blocks, is_idle, 0
-            self.reports.send(cython.address(packet), now, now)
+            packet.lanes, packet.kind = finished_blocks, is_idle
+            self.reports.send(cython.address(packet), 0, now, now)
             self.owes_report = not is_idle

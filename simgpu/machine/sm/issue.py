@@ -4,22 +4,12 @@ import cython
 
 if not cython.compiled:
     from simgpu.machine.core.builtins import lowest_bit
-    from simgpu.machine.core.constants import (
-        GLOBAL,
-        LANES,
-        LINE_BITS,
-        NONE,
-        TICK_BITS,
-    )
+    from simgpu.machine.core.constants import GLOBAL, LANES, LINE_BITS, NONE, TICK_BITS
     from simgpu.machine.core.structs import Step, Time
     from simgpu.machine.sm.fault import DIVISION_BY_ZERO
     from simgpu.machine.sm.locator import ADDRESSES
     from simgpu.machine.sm.scoreboard import Scoreboard
-    from simgpu.machine.sm.warp import (
-        RESULT_ROW,
-        Warp,
-        scratch_row,
-    )
+    from simgpu.machine.sm.warp import RESULT_ROW, Warp, scratch_row
     from simgpu.machine.values.actions import (
         ACTIVE_MASK,
         BLOCK_INDEX,
@@ -47,6 +37,7 @@ LONGEST_PAUSE = cython.declare(cython.const[cython.longlong], 1 << 31)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Issuer(Scoreboard):
     @cython.cfunc
@@ -105,16 +96,13 @@ class Issuer(Scoreboard):
     def identify(self, warp: Warp, step: cython.pointer[Step]) -> cython.void:
         target = warp.registers + step.targets[0]
         if step.action == THREAD_INDEX:
-            row = warp.row_for(target, warp.active)
-            for lane in range(LANES):
-                row[lane] = warp.first_thread + lane
-            warp.write(target, row, warp.active)
+            warp.write_linear(target, warp.first_thread, 1, warp.active)
         elif step.action == BLOCK_INDEX:
-            warp.write_uniform(target, warp.block_index, warp.active)
+            warp.write_linear(target, warp.block_index, 0, warp.active)
         elif step.action == SM_INDEX:
-            warp.write_uniform(target, self.sm_number, warp.active)
+            warp.write_linear(target, self.sm_number, 0, warp.active)
         else:
-            warp.write_uniform(target, warp.active, warp.active)
+            warp.write_linear(target, warp.active, 0, warp.active)
         self.time_result(warp, step)
 
     @cython.cfunc
@@ -135,7 +123,7 @@ class Issuer(Scoreboard):
         warp.frontier = max(warp.frontier, warp.floor) + self.clock_read_time
         self.queue_for_scheduler(warp)
         cycles = decode(warp.frontier >> TICK_BITS, step.format)
-        warp.write_uniform(warp.registers + step.targets[0], cycles, warp.active)
+        warp.write_linear(warp.registers + step.targets[0], cycles, 0, warp.active)
         warp.floor = warp.frontier
         self.time_result(warp, step)
         warp.floor += self.alu_latency

@@ -22,6 +22,7 @@ PRIVATE_ALIGNMENT = cython.declare(cython.const[cython.int], 16)
 class Kernel:
     code = cython.declare(Code, visibility="readonly")
     blocks = cython.declare(Count, visibility="readonly")
+    is_dispatched: cython.bint
     threads: cython.int
     warps_per_block = cython.declare(cython.int, visibility="readonly")
     #: How many of its blocks an SM holds at once.
@@ -50,7 +51,7 @@ class Kernel:
             buffer, region = values.buffer, self.regions + cython.cast(cython.int, number)
             region.pointer, region.space = pointer_to(number, buffer), SPACE_CODES[buffer.space]
             if buffer.space is Space.GLOBAL:
-                region.start, region.size = backing.starts[number], buffer.size_bytes
+                region.start, region.size = values.start, buffer.size_bytes
             elif number in launch.private_buffers:
                 region.start = ends[buffer.space] + buffer.offset_bytes
                 region.size = buffer.size_bytes

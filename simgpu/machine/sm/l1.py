@@ -6,10 +6,10 @@ from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
-    from simgpu.machine.core.constants import FETCH, NONE, to_ticks
-    from simgpu.machine.core.structs import Access, Count, LineNumber, Packet, Time
-    from simgpu.machine.memory.addresses import AddressMap
-    from simgpu.machine.memory.cache import COPY, Cache, fill_line
+    from simgpu.machine.core.constants import FETCH, to_ticks
+    from simgpu.machine.core.gate import offer_room, wait_for_room
+    from simgpu.machine.core.structs import Access, Count, LineNumber, Packet, Step, Time
+    from simgpu.machine.memory.cache import COPY, Cache, fill_line, holds
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.sm.accesses import Accesses
     from simgpu.machine.sm.port import SmPort
@@ -36,9 +36,8 @@ class L1Port(SmPort):
         half: int,
         gpu: Gpu,
         accesses: Accesses,
-        addresses: AddressMap,
     ) -> None:
-        SmPort.__init__(self, number, half, gpu, addresses, accesses.fences)
+        SmPort.__init__(self, number, half, gpu, accesses.fences)
         self.accesses = accesses
         self.result_time = to_ticks(gpu.load_store.result_cycles)
         if gpu.l1.size_bytes:
@@ -49,36 +48,41 @@ class L1Port(SmPort):
 
     @cython.final
     @cython.cfunc
+    @cython.inline
+    def uses_l1(self, step: cython.pointer[Step]) -> cython.bint:
+        return step.cached and self.l1 is not None
+
+    @cython.final
+    @cython.cfunc
     def read_l1(self, packet: cython.pointer[Packet], now: Time) -> cython.bint:
         l1, first = self.l1, self.l1.set_of(packet.line)
-        slot = l1.find(first, packet.line)
-        if l1.holds(slot, packet.sectors):
-            l1.touch(slot)
-            perform(packet, l1.state(slot).bytes)
+        state = l1.look_up(first, packet.line)
+        if holds(state, packet.sectors):
+            l1.touch(state)
+            perform(packet, state.bytes)
             self.l1_hits += 1
             self.accesses.answer(access_of(packet), now + self.l1_latency)
             return True
         if self.l1_misses.is_full():
-            self.gate.wait_for_room()
+            wait_for_room(self.gate)
             return False
-        if not self.gate.has_credit(self.requests, now):
+        if not self.requests.admits(self.gate, now):
             return False
-        if slot == NONE:
-            slot = l1.victim(first)
-            l1.install(slot, packet.line, COPY)
-            l1.give_bytes(l1.state(slot))
-        l1.touch(slot)
+        if not state:
+            state = l1.install(l1.victim(first), packet.line, COPY)
+            l1.give_bytes(state)
+        l1.touch(state)
         request = packet[0]
-        if self.l1_misses.refetch(l1.state(slot), cython.address(request), self.l1_fetch_bytes):
-            self.send(cython.address(request), access_of(packet).step, now)
-        self.l1_misses.wait(l1.state(slot).fetch, packet)
+        if self.l1_misses.refetch(state, cython.address(request), self.l1_fetch_bytes):
+            self.send(cython.address(request), request.flits, access_of(packet).step, now)
+        self.l1_misses.wait(state.fetch, packet)
         return True
 
     @cython.final
     @cython.cfunc
     @cython.inline
     def take_reply(self, now: Time) -> cython.void:
-        packet = self.replies.first()
+        packet = self.replies.first
         if packet.kind == FETCH:
             self.fill_l1(packet, now)
         else:
@@ -99,7 +103,7 @@ class L1Port(SmPort):
         for _ in range(self.l1_misses.finish_copy(fetch_of(packet))):
             self.take_result(access_of(self.l1_misses.ready()), now)
             self.l1_misses.pop_ready()
-        self.gate.make_room(now)
+        offer_room(self.gate, now)
 
     @cython.final
     @cython.cfunc

@@ -8,20 +8,15 @@ if not cython.compiled:
     from simgpu.machine.core.acks import AckLink
     from simgpu.machine.core.arena import Arena, ring_size
     from simgpu.machine.core.constants import GLOBAL, MERGED, NEVER, NONE, REDUCE, STORE, to_ticks
-    from simgpu.machine.core.gate import Gate
+    from simgpu.machine.core.gate import review_credit
     from simgpu.machine.core.meter import Occupancy
-    from simgpu.machine.core.prefetch import prefetch
-    from simgpu.machine.core.structs import Access, Count, Packet, Time
-    from simgpu.machine.memory.addresses import AddressMap
+    from simgpu.machine.core.structs import Count, Gate, Packet, Split, Step, Time
     from simgpu.machine.sm.accesses import Accesses
     from simgpu.machine.sm.banks import perform_privately
     from simgpu.machine.sm.l1 import L1Port
     from simgpu.machine.sm.write_buffer import WriteBuffer, merged_of
     from simgpu.machine.values.accesses import access_of
     from simgpu.machine.values.atomics import ATOMIC_CAS
-
-#: How far ahead among an instruction's requests the host is asked to fetch.
-REQUESTS_AHEAD = cython.declare(cython.const[cython.int], 10)
 
 # What became of a request.
 MUST_WAIT = cython.declare(cython.const[cython.int], 0)
@@ -61,12 +56,11 @@ class LoadStoreUnit(L1Port):
         gpu: Gpu,
         accesses: Accesses,
         acks: AckLink,
-        addresses: AddressMap,
     ) -> None:
-        L1Port.__init__(self, arena, number, half, gpu, accesses, addresses)
+        L1Port.__init__(self, arena, number, half, gpu, accesses)
         self.queue = Occupancy(arena, gpu.load_store.queue_depth)
         self.ring_mask = ring_size(self.queue.capacity) - 1
-        ring = arena.allocate((self.ring_mask + 1) * cython.sizeof(cython.p_void))
+        ring = arena.reserve((self.ring_mask + 1) * cython.sizeof(cython.p_void))
         self.ring = cython.cast(cython.pp_void, ring)
         self.request_time = to_ticks(gpu.load_store.request_cycles)
         self.swap_time = max(self.request_time, to_ticks(gpu.load_store.cas_cycles))
@@ -80,14 +74,14 @@ class LoadStoreUnit(L1Port):
 
     @cython.cfunc
     @cython.inline
-    def queued(self, position: cython.int) -> cython.pointer[Access]:
+    def queued(self, position: cython.int) -> cython.pointer[Split]:
         place = (self.queue.served + position) & self.ring_mask
-        return cython.cast(cython.pointer[Access], self.ring[place])
+        return cython.cast(cython.pointer[Split], self.ring[place])
 
     @cython.cfunc
     @cython.inline
-    def enqueue(self, access: cython.pointer[Access], now: Time) -> cython.void:
-        self.ring[(self.queue.served + self.queue.depth) & self.ring_mask] = access
+    def enqueue(self, split: cython.pointer[Split], now: Time) -> cython.void:
+        self.ring[(self.queue.served + self.queue.depth) & self.ring_mask] = split
         self.queue.enter(now)
         self.free = max(self.free, now)
 
@@ -106,8 +100,8 @@ class LoadStoreUnit(L1Port):
     @cython.cfunc
     @cython.inline
     def review_gates(self) -> cython.void:
-        self.gate.review()
-        self.writes.gate.review()
+        review_credit(self.gate)
+        review_credit(self.writes.gate)
 
     @cython.cfunc
     def serve(self, now: Time, limit: Time) -> Time:
@@ -118,78 +112,86 @@ class LoadStoreUnit(L1Port):
         if self.release_time() <= now:
             self.send_held(0, self.writes.gate, now)
             return NEVER
-        access = self.queued(0)
-        issued = access.issued
-        if access.space != GLOBAL:
-            self.serve_banks(access, now)
+        split = self.queued(0)
+        if split.space != GLOBAL:
+            self.serve_banks(split, now)
+        elif self.uses_l1(split.step) or split.step.kind == STORE or self.writes.count:
+            now = self.serve_requests(split, now, limit, False)
         else:
-            now = self.serve_requests(access, now, limit)
-            if now == NEVER:
-                return NEVER
-        self.queue.leave(now, issued)
+            now = self.serve_requests(split, now, limit, True)
+        if now == NEVER:
+            return NEVER
+        self.queue.leave(now, split.issued)
+        self.accesses.splits.release(split)
         return now
 
     @cython.cfunc
-    def serve_banks(self, access: cython.pointer[Access], now: Time) -> cython.void:
+    def serve_banks(self, split: cython.pointer[Split], now: Time) -> cython.void:
         each, latency = self.pass_time, self.shared_latency
-        if access.step.kind >= REDUCE:
-            swaps: cython.bint = access.step.operation == ATOMIC_CAS
+        if split.step.kind >= REDUCE:
+            swaps: cython.bint = split.step.operation == ATOMIC_CAS
             each = self.swap_pass_time if swaps else self.atomic_pass_time
             latency += self.shared_atomic_latency
-        self.free = now + access.passes * each
-        self.shared_busy += access.passes * each
-        self.changes += perform_privately(access, self.accesses.memory_of(access))
-        self.accesses.complete(access, max(now, self.free - self.pass_time) + latency)
+        self.free = now + split.passes * each
+        self.shared_busy += split.passes * each
+        self.changes += perform_privately(split, self.accesses.memory_of(split.access))
+        self.accesses.complete(split.access, max(now, self.free - self.pass_time) + latency)
 
     @cython.cfunc
     @cython.inline
-    def serve_requests(self, access: cython.pointer[Access], now: Time, limit: Time) -> Time:
+    def serve_requests(
+        self, split: cython.pointer[Split], now: Time, limit: Time, direct: cython.bint
+    ) -> Time:
+        """`direct` requests meet neither L1 nor held stores. The compiler makes a loop for each."""
         packet = cython.declare(Packet)
-        packet.payload, packet.kind, packet.source = access, access.step.kind, self.sm_number
-        through_l1: cython.bint = access.step.cached and self.l1 is not None
-        needs_credits: cython.bint = not through_l1 and packet.kind != STORE
+        packet.payload, packet.kind, packet.source = split.access, split.step.kind, self.sm_number
         while True:
-            request = access.requests + access.next_request
-            prefetch(request + REQUESTS_AHEAD if access.request_count > 1 else request)
+            request = split.requests + split.served
             packet.line, packet.lanes, packet.sectors = request.line, request.lanes, request.sectors
-            is_last = access.next_request + 1 == access.request_count
-            outcome = self.serve_request(cython.address(packet), through_l1, now)
+            packet.destination = request.home
+            if packet.kind >= STORE:
+                self.drop_from_l1(packet.line)
+            if direct:
+                outcome = self.send_request(cython.address(packet), split.step, now)
+            else:
+                outcome = self.serve_request(packet, split.step, now)
             if outcome == MUST_WAIT:
                 return NEVER
-            if is_last:
+            split.served += 1
+            if split.served == split.count:
                 return now
-            access.next_request += 1
-            now = self.free
-            if needs_credits and not self.writes.count:
-                now = max(now, self.requests.credit_time())
+            now = max(self.free, self.requests.credit) if direct else self.free
             # A merge acknowledges stores at once, which the SM must see first.
-            if outcome == JOINED or now >= min(limit, self.release_time()):
+            if outcome == JOINED or now >= (limit if direct else min(limit, self.release_time())):
                 return NEVER
 
     @cython.cfunc
     @cython.inline
-    def serve_request(
-        self, packet: cython.pointer[Packet], through_l1: cython.bint, now: Time
-    ) -> cython.int:
-        if packet.kind >= STORE:
-            self.drop_from_l1(packet.line)
+    def serve_request(self, request: Packet, step: cython.pointer[Step], now: Time) -> cython.int:
+        packet = cython.address(request)
         held = self.writes.find(packet)
-        if self.writes.takes(packet):
+        if self.writes.takes(step):
             return self.hold(packet, held, now)
         if held != NONE:
             if self.send_held(held, self.gate, now):
                 self.occupy(now, self.request_time)
             return MUST_WAIT
-        step = access_of(packet).step
-        duration = self.swap_time if step.operation == ATOMIC_CAS else self.request_time
-        if through_l1:
-            if not self.read_l1(packet, now):
-                return MUST_WAIT
-        elif self.gate.has_credit(self.requests, now):
-            self.send_request(packet, step, now)
-        else:
+        if not self.uses_l1(step):
+            return self.send_request(packet, step, now)
+        if not self.read_l1(packet, now):
             return MUST_WAIT
-        self.occupy(now, duration)
+        self.occupy(now, self.request_time)
+        return SERVED
+
+    @cython.cfunc
+    @cython.inline
+    def send_request(
+        self, packet: cython.pointer[Packet], step: cython.pointer[Step], now: Time
+    ) -> cython.int:
+        if not self.requests.admits(self.gate, now):
+            return MUST_WAIT
+        self.send(packet, self.flits_of(packet, step), step, now)
+        self.occupy(now, self.swap_time if step.operation == ATOMIC_CAS else self.request_time)
         return SERVED
 
     @cython.cfunc
@@ -215,11 +217,12 @@ class LoadStoreUnit(L1Port):
         return SERVED
 
     @cython.cfunc
-    def send_held(self, position: cython.int, gate: Gate, now: Time) -> cython.bint:
-        if not gate.has_credit(self.requests, now):
+    def send_held(self, position: cython.int, gate: cython.pointer[Gate], now: Time) -> cython.bint:
+        if not self.requests.admits(gate, now):
             return False
         packet = self.writes.remove(position)
         access = access_of(cython.address(packet))
         tallied = merged_of(access).first if access.space == MERGED else access.step
-        self.send_request(cython.address(packet), tallied, now)
+        flits = self.flits_of(cython.address(packet), access.step)
+        self.send(cython.address(packet), flits, tallied, now)
         return True

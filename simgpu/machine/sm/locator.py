@@ -8,15 +8,10 @@ if not cython.compiled:
     from simgpu.machine.core.builtins import lowest_bit
     from simgpu.machine.core.constants import GLOBAL, LANES, LOCAL, NONE, REDUCE, SHARED
     from simgpu.machine.core.structs import LaneWords, Mask, Region, SpaceMasks, Step, Word, Words
-    from simgpu.machine.sm.fault import (
-        MISALIGNED,
-        OUT_OF_BOUNDS,
-        STRAY_POINTER,
-        WRONG_SPACE,
-        Fault,
-    )
+    from simgpu.machine.sm.fault import MISALIGNED, OUT_OF_BOUNDS, STRAY_POINTER, WRONG_SPACE, Fault
     from simgpu.machine.sm.kernel import Kernel
     from simgpu.machine.sm.warp import Warp, blend, scratch_row
+    from simgpu.machine.values.linear import lane_of, spread
 
 GLOBAL_POINTER_BITS = cython.declare(cython.int, workload.GLOBAL_POINTER_BITS)
 PRIVATE_POINTER_BITS = cython.declare(cython.int, workload.PRIVATE_POINTER_BITS)
@@ -27,6 +22,7 @@ ADDRESSES = cython.declare(LaneWords)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Locator:
     kernel: Kernel
@@ -41,11 +37,11 @@ class Locator:
     def locate(self, warp: Warp, step: cython.pointer[Step]) -> cython.bint:
         """Fill in `lanes` and ADDRESSES, or record a fault and return False."""
         self.lanes[GLOBAL] = self.lanes[SHARED] = self.lanes[LOCAL] = 0
-        operands = warp.lanes_of(step, 0, 0)
+        found: cython.bint = True
         if step.region == NONE:
-            found = self.locate_pointers(warp, step, operands)
-        else:
-            found = self.locate_indices(warp, step, operands)
+            found = self.locate_pointers(warp, step, warp.lanes_of(step, 0, 0))
+        elif not self.locate_by_ends(warp, step):
+            found = self.locate_indices(warp, step, warp.lanes_of(step, 0, 0))
         if step.named_bytes != step.lane_bytes:
             for lane in range(LANES):
                 ADDRESSES[lane] = (ADDRESSES[lane] & -step.lane_bytes) + step.part_offset
@@ -53,6 +49,22 @@ class Locator:
 
     @cython.cfunc
     @cython.inline
+    def locate_by_ends(self, warp: Warp, step: cython.pointer[Step]) -> cython.bint:
+        """A shortcut for a linear index whose first and last lanes are in bounds."""
+        index, region = warp.source(step, 0), self.kernel.regions + step.region
+        shift = lowest_bit(step.element_bytes)
+        first, last = index.value, lane_of(index, LANES - 1)
+        if not index.linear or min(first, last) < 0:
+            return False
+        start, stride = region.start + (first << shift), index.stride * step.element_bytes
+        beyond: cython.bint = max(first, last) > (region.size - step.named_bytes) >> shift
+        if beyond or (start | stride) & (step.named_bytes - 1):
+            return False
+        spread(ADDRESSES, start, stride)
+        self.lanes[region.space] = warp.active
+        return True
+
+    @cython.cfunc
     def locate_indices(
         self, warp: Warp, step: cython.pointer[Step], operands: Words
     ) -> cython.bint:
@@ -61,7 +73,7 @@ class Locator:
         bad = place_lanes(ADDRESSES, operands, 0, shift, region, step.named_bytes) & warp.active
         if bad:
             lane = lowest_bit(bad)
-            fits = 0 <= operands[lane] <= (region.size - step.named_bytes) >> shift
+            fits: cython.bint = 0 <= operands[lane] <= (region.size - step.named_bytes) >> shift
             code = MISALIGNED if fits else OUT_OF_BOUNDS
             self.fault.record(warp, lane, code, step.region, operands[lane])
             return False

@@ -1,8 +1,4 @@
-"""Asks the host to fetch what an SM will touch in this window. It changes only the speed.
-
-The state of all the warps is far larger than the host's caches. Following each pointer for a whole
-batch at once lets those cache misses overlap.
-"""
+"""Asks the host to fetch what an SM will touch in this window. It changes only the speed."""
 
 import cython
 
@@ -10,13 +6,22 @@ if not cython.compiled:
     from simgpu.machine.core.constants import FETCH, LANES, LINE_BYTES
     from simgpu.machine.core.heap import TIE_BITS, Heap
     from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
-    from simgpu.machine.core.structs import Access, LanePointers, Register, Request, Time, Word
+    from simgpu.machine.core.structs import Access, LanePointers, Register, Time, Word
+    from simgpu.machine.sm.accesses import foresee_split
     from simgpu.machine.sm.agenda import Agenda
     from simgpu.machine.sm.load_store import LoadStoreUnit
     from simgpu.machine.sm.warp import Warp
     from simgpu.machine.values.accesses import access_of
 
+# Its stages.
+RINGS_STAGE = cython.declare(cython.const[cython.int], 0)
+ACCESSES_STAGE = cython.declare(cython.const[cython.int], 1)
+WARPS_STAGE = cython.declare(cython.const[cython.int], 2)
+REGISTERS_STAGE = cython.declare(cython.const[cython.int], 3)
+SM_STAGES = cython.declare(cython.const[cython.int], 5)
+
 MOST_FORESEEN = cython.declare(cython.const[cython.int], 24)
+MOST_FORESEEN_ACKS = cython.declare(cython.const[cython.int], 160)
 #: Kernels with more registers use only a few of them in each run.
 MOST_FORESEEN_REGISTERS = cython.declare(cython.const[cython.int], 8)
 #: One more than the pointers from a queued warp to the values of its registers.
@@ -33,28 +38,31 @@ class Lookahead:
     agenda: Agenda
     unit: LoadStoreUnit
     acks: Heap
-    warps = cython.declare(LanePointers)
+    #: How many instructions are expected to leave the load/store queue.
+    expected: cython.int
     warp_count: cython.int
+    warps = cython.declare(LanePointers)
 
     def __init__(self, agenda: Agenda, unit: LoadStoreUnit, acks: Heap) -> None:
         self.agenda, self.unit, self.acks = agenda, unit, acks
 
     @cython.cfunc
-    def foresee(self, horizon: Time) -> cython.void:
-        expected = QUEUE_LOOKAHEAD if self.unit.next_time() < horizon else 0
-        self.warp_count = 0
-        self.foresee_accesses(expected, horizon)
-        for position in range(min(expected, self.agenda.queued_count)):
-            self.add_warp(self.agenda.queued_slot(position))
-        planned = self.agenda.heap
-        for position in range(min(planned.size, 2 * MOST_FORESEEN)):
-            if planned.entries[position].key >> TIE_BITS < horizon:
-                self.add_warp(planned.entries[position].key & ((1 << TIE_BITS) - 1))
-        self.foresee_owners(horizon)
-        for position in range(self.warp_count):
-            foresee_registers(cython.cast(Warp, self.warps[position]))
-        for position in range(self.warp_count):
-            foresee_lanes(cython.cast(Warp, self.warps[position]))
+    @cython.inline
+    def foresee(self, stage: cython.int, horizon: Time) -> cython.void:
+        if stage == RINGS_STAGE:
+            self.foresee_rings(horizon)
+        elif stage == ACCESSES_STAGE:
+            self.foresee_accesses(horizon)
+            self.foresee_results(horizon)
+        elif stage == WARPS_STAGE:
+            self.foresee_warps(horizon)
+            self.foresee_owners(horizon)
+        elif stage == REGISTERS_STAGE:
+            for position in range(self.warp_count):
+                foresee_registers(cython.cast(Warp, self.warps[position]))
+        else:
+            for position in range(self.warp_count):
+                foresee_lanes(cython.cast(Warp, self.warps[position]))
 
     @cython.cfunc
     @cython.inline
@@ -62,34 +70,44 @@ class Lookahead:
         """An instruction has left the load/store queue. Each next in line gets one step further."""
         agenda = self.agenda
         if self.unit.queue.depth >= QUEUE_LOOKAHEAD:
-            foresee_access(self.unit.queued(QUEUE_LOOKAHEAD - 1))
+            foresee_split(self.unit.queued(QUEUE_LOOKAHEAD - 1), self.unit.accesses.latest_count)
         if agenda.queued_count > QUEUE_LOOKAHEAD:
             prefetch_bytes(agenda.warps_by_slot[agenda.queued_slot(QUEUE_LOOKAHEAD)], WARP_BYTES)
             foresee_registers(agenda.warp(agenda.queued_slot(QUEUE_LOOKAHEAD - 1)))
             foresee_lanes(agenda.warp(agenda.queued_slot(QUEUE_LOOKAHEAD - 2)))
 
     @cython.cfunc
-    def foresee_accesses(self, expected: cython.int, horizon: Time) -> cython.void:
-        unit, replies = self.unit, self.unit.replies
+    def foresee_rings(self, horizon: Time) -> cython.void:
+        unit, agenda = self.unit, self.agenda
+        self.expected = QUEUE_LOOKAHEAD if max(unit.free, unit.requests.credit) < horizon else 0
         unit.requests.foresee_sending()
         unit.accesses.foresee_next()
+        if unit.replies.due < horizon:
+            unit.replies.foresee_receiving(MOST_FORESEEN)
         for line in range(RING_HOST_LINES):
             prefetch(
                 unit.ring + ((unit.queue.served + line * POINTERS_PER_HOST_LINE) & unit.ring_mask)
             )
-        prefetch_bytes(
-            self.agenda.warps_by_slot, len(self.agenda.warps) * cython.sizeof(cython.p_void)
-        )
-        if expected and unit.queue.depth:
-            prefetch_bytes(unit.queued(0).requests, LANES * cython.sizeof(Request))
-        for position in range(min(expected, unit.queue.depth)):
-            foresee_access(unit.queued(position))
-        for position in range(min(self.acks.size, 2 * MOST_FORESEEN)):
+        prefetch_bytes(agenda.warps_by_slot, len(agenda.warps) * cython.sizeof(cython.p_void))
+        prefetch(agenda.queued + (agenda.unqueued & agenda.queued_mask))
+        agenda.heap.foresee(2 * MOST_FORESEEN)
+        self.acks.foresee(MOST_FORESEEN_ACKS)
+
+    @cython.cfunc
+    def foresee_accesses(self, horizon: Time) -> cython.void:
+        unit = self.unit
+        for position in range(min(self.expected, unit.queue.depth)):
+            foresee_split(unit.queued(position), unit.accesses.latest_count)
+        for position in range(min(self.acks.size, MOST_FORESEEN_ACKS)):
             if self.acks.entries[position].key < horizon:
                 prefetch(self.acks.entries[position].item)
+
+    @cython.cfunc
+    def foresee_results(self, horizon: Time) -> cython.void:
+        replies = self.unit.replies
         last: cython.p_void = cython.NULL
-        for position in range(replies.sent - replies.served):
-            packet = replies.at(replies.served + position)
+        for number in range(replies.served, replies.sent):
+            packet = replies.at(number)
             if packet.time >= horizon:
                 break
             if packet.payload != last:
@@ -99,11 +117,22 @@ class Lookahead:
                     prefetch_bytes(access_of(packet).data, LINE_BYTES)
 
     @cython.cfunc
+    def foresee_warps(self, horizon: Time) -> cython.void:
+        """Those that are planned, or next in line for the queue."""
+        self.warp_count = 0
+        for position in range(min(self.expected, self.agenda.queued_count)):
+            self.add_warp(self.agenda.queued_slot(position))
+        planned = self.agenda.heap
+        for position in range(min(planned.size, 2 * MOST_FORESEEN)):
+            if planned.entries[position].key >> TIE_BITS < horizon:
+                self.add_warp(planned.entries[position].key & ((1 << TIE_BITS) - 1))
+
+    @cython.cfunc
     def foresee_owners(self, horizon: Time) -> cython.void:
         """The warps that replies are for."""
         replies = self.unit.replies
-        for position in range(replies.sent - replies.served):
-            packet = replies.at(replies.served + position)
+        for number in range(replies.served, replies.sent):
+            packet = replies.at(number)
             if packet.time >= horizon:
                 break
             access = cython.cast(cython.pointer[Access], packet.payload)
@@ -127,13 +156,6 @@ def foreseen_registers(warp: Warp) -> cython.int:
 
 @cython.cfunc
 @cython.inline
-def foresee_access(access: cython.pointer[Access]) -> cython.void:
-    prefetch(access)
-    prefetch(access.requests)
-
-
-@cython.cfunc
-@cython.inline
 def foresee_registers(warp: Warp) -> cython.void:
     prefetch_bytes(warp.registers, foreseen_registers(warp) * cython.sizeof(Register))
 
@@ -142,5 +164,5 @@ def foresee_registers(warp: Warp) -> cython.void:
 @cython.inline
 def foresee_lanes(warp: Warp) -> cython.void:
     for number in range(foreseen_registers(warp)):
-        if not warp.registers[number].uniform:
+        if not warp.registers[number].linear:
             prefetch_bytes(warp.registers[number].lanes, LANES * cython.sizeof(Word))

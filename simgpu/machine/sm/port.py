@@ -7,12 +7,9 @@ from simgpu.spec.gpu import Gpu
 if not cython.compiled:
     from simgpu.machine.core.builtins import count_bits
     from simgpu.machine.core.constants import LINE_BYTES, LOAD, REDUCE, SECTORS, STORE
-    from simgpu.machine.core.gate import Gate
     from simgpu.machine.core.link import Link
-    from simgpu.machine.core.structs import Packet, Step, Time
-    from simgpu.machine.memory.addresses import AddressMap
+    from simgpu.machine.core.structs import OwnGate, Packet, Step, Time
     from simgpu.machine.sm.fences import Fences
-    from simgpu.machine.values.accesses import access_of
     from simgpu.machine.values.atomics import ATOMIC_CAS
 
 #: A lone lane's operand of up to this size fits in the header.
@@ -25,20 +22,16 @@ class SmPort:
     requests = cython.declare(Link, visibility="public")
     replies = cython.declare(Link, visibility="public")
     #: Closed while the next request lacks a credit, or room among the misses of L1.
-    gate: Gate
+    gate = cython.declare(OwnGate)
     headers_beside_data: cython.bint
-    addresses: AddressMap
     fences: Fences
     #: The `far_count` slices from `far_start` on are reached through partners from `near_start` on.
     near_start: cython.uint
     far_start: cython.uint
     far_count: cython.uint
 
-    def __init__(
-        self, number: int, half: int, gpu: Gpu, addresses: AddressMap, fences: Fences
-    ) -> None:
-        self.sm_number, self.addresses, self.gate = number, addresses, Gate()
-        self.fences = fences
+    def __init__(self, number: int, half: int, gpu: Gpu, fences: Fences) -> None:
+        self.sm_number, self.fences = number, fences
         self.far_count = gpu.l2.pairs
         self.near_start = half * self.far_count
         self.far_start = self.far_count - self.near_start
@@ -47,26 +40,25 @@ class SmPort:
     @cython.final
     @cython.cfunc
     @cython.inline
-    def send_request(
-        self, packet: cython.pointer[Packet], tallied: cython.pointer[Step], now: Time
-    ) -> cython.void:
-        step = access_of(packet).step
-        beside = self.headers_beside_data
-        packet.flits = data_flits(packet, step) if beside else request_flits(packet, step)
-        self.send(packet, tallied, now)
+    def flits_of(self, packet: cython.pointer[Packet], step: cython.pointer[Step]) -> cython.int:
+        return data_flits(packet, step) if self.headers_beside_data else request_flits(packet, step)
 
     @cython.final
     @cython.cfunc
     @cython.inline
     def send(
-        self, packet: cython.pointer[Packet], step: cython.pointer[Step], now: Time
+        self,
+        packet: cython.pointer[Packet],
+        flits: cython.int,
+        step: cython.pointer[Step],
+        now: Time,
     ) -> cython.void:
-        """Send to the line's home or, if that is in the other half, to its partner in this one."""
-        home: cython.uint = self.addresses.home(packet.line)
-        packet.far = home - self.far_start < self.far_count
-        packet.destination = home + packet.far * (self.near_start - self.far_start)
-        self.requests.send(packet, now, now)
-        self.fences.note_request(packet.far)
+        """Send to its home or, if that is in the other half, to the partner in this one."""
+        home: cython.uint = packet.destination
+        far: cython.bint = home - self.far_start < self.far_count
+        sent = self.requests.send(packet, flits, now, now)
+        sent.far, sent.destination = far, home + far * (self.near_start - self.far_start)
+        self.fences.note_request(far)
         step.tally.requests += 1
         step.tally.sectors += count_bits(packet.sectors)
 

@@ -7,6 +7,7 @@ if not cython.compiled:
     from simgpu.machine.core.constants import LANES
     from simgpu.machine.core.structs import Bits
     from simgpu.machine.sm.warp import Warp
+    from simgpu.machine.values.linear import lane_of
 
 FINGERPRINT_FACTOR = cython.declare(cython.const[cython.ulonglong], 0x1000_0000_01B3)
 
@@ -33,7 +34,7 @@ def fingerprint_of(warp: Warp) -> Bits:
         found = mix(found, 0 if warp.active >> lane & 1 else warp.counters[lane])
         for number in range(warp.code.steering_count):
             register = warp.registers + warp.code.steering[number]
-            found = mix(found, register.value if register.uniform else register.lanes[lane])
+            found = mix(found, lane_of(register, lane) if register.linear else register.lanes[lane])
         lanes &= lanes - 1
     return found
 

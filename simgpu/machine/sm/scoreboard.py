@@ -11,33 +11,17 @@ from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
     from simgpu.machine.core.arena import Arena
-    from simgpu.machine.core.constants import (
-        ATOMIC,
-        GLOBAL,
-        NEVER,
-        NONE,
-        SHARED,
-        to_ticks,
-    )
+    from simgpu.machine.core.constants import ATOMIC, GLOBAL, NEVER, NONE, SHARED, to_ticks
     from simgpu.machine.core.structs import Count, Mask, Step, Time, Words
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.agenda import Agenda, results_time
     from simgpu.machine.sm.locator import Locator
     from simgpu.machine.sm.repeats import look_for_repeat
-    from simgpu.machine.sm.warp import (
-        AWAITS_RESULT,
-        AWAITS_SCHEDULER,
-        POISED,
-        READY,
-        Warp,
-    )
-    from simgpu.machine.values.actions import (
-        BRANCH_IF,
-        JUMP,
-        MEMORY,
-    )
+    from simgpu.machine.sm.warp import AWAITS_RESULT, AWAITS_SCHEDULER, POISED, READY, Warp
+    from simgpu.machine.values.actions import BRANCH_IF, JUMP, MEMORY
 
 
+@cython.no_gc
 @cython.cclass
 class Scoreboard:
     sm_number: cython.int

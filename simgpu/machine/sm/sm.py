@@ -8,6 +8,7 @@ if not cython.compiled:
     from simgpu.machine.core.builtins import count_bits, lowest_bit
     from simgpu.machine.core.clock import Clock
     from simgpu.machine.core.constants import NEVER, NONE
+    from simgpu.machine.core.prefetch import prefetch
     from simgpu.machine.core.structs import Access, Count, Step, Time
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.fault import TRAPPED
@@ -15,7 +16,7 @@ if not cython.compiled:
     from simgpu.machine.sm.host import BlockHost
     from simgpu.machine.sm.kernel import Kernel
     from simgpu.machine.sm.locator import SPACE_COUNT
-    from simgpu.machine.sm.lookahead import Lookahead
+    from simgpu.machine.sm.lookahead import RINGS_STAGE, SM_STAGES, Lookahead
     from simgpu.machine.sm.warp import AWAITS_FENCE, READY, Warp
     from simgpu.machine.values.actions import BARRIER, EXIT, FENCE, MEMORY
 
@@ -31,24 +32,59 @@ class Sm(BlockHost):
     ) -> None:
         BlockHost.__init__(self, clock, number, half, gpu, addresses, seed)
         self.lookahead = Lookahead(self.agenda, self.load_store, self.acks.arrivals)
+        self.stage_count = SM_STAGES
+
+    @cython.cfunc
+    def prepare(self) -> list[object]:
+        unit, accesses = self.load_store, self.accesses
+        return [
+            *(self.lookahead, self.agenda, self.agenda.heap, self.issuer, self.locator),
+            *(self.assignments, self.acks, self.acks.arrivals),
+            *(unit, unit.queue, unit.writes, unit.l1, unit.requests, unit.replies),
+            *(
+                accesses,
+                accesses.fences,
+                accesses.coalescer,
+                accesses.splits,
+                accesses.bare_pool,
+                accesses.narrow_pool,
+            ),
+        ]
+
+    @cython.cfunc
+    def foresee(self, stage: cython.int) -> cython.void:
+        if stage == RINGS_STAGE:
+            prefetch(self.issuer.scheduler_free)
+            prefetch(self.accesses.fences.writes)
+        self.lookahead.foresee(stage, self.clock.horizon)
 
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
         unit, warps, acks = self.load_store, self.agenda.heap, self.acks.arrivals
         unit.review_gates()
-        self.lookahead.foresee(horizon)
         while True:
             arrival = min(unit.replies.due, acks.lowest, self.assignments.due)
             issue = warps.first_time()
             now = min(arrival, issue, unit.next_time())
             if now >= horizon:
-                return now
+                next_packet = min(unit.replies.due, self.assignments.due)
+                return self.doze(now, next_packet) if self.can_doze() else now
             if arrival == now:
                 self.take_arrival(now)
             elif issue == now:
                 self.run_warp(self.agenda.warp(warps.pop_number()), now)
             else:
                 self.serve_queue(now, min(arrival, issue, horizon))
+
+    @cython.cfunc
+    @cython.inline
+    def can_doze(self) -> cython.bint:
+        """An SM whose requests queue up can fall behind the rest, and then do much in one go.
+
+        The dispatcher must have no use for news of a finished block.
+        """
+        is_last_wave: cython.bint = self.kernel is not None and self.kernel.is_dispatched
+        return is_last_wave and self.load_store.requests.can_spare_sender()
 
     @cython.cfunc
     @cython.inline
@@ -59,7 +95,7 @@ class Sm(BlockHost):
             access = cython.cast(cython.pointer[Access], self.acks.arrivals.pop())
             self.accesses.take_ack(access, now)
         else:
-            packet = self.assignments.first()
+            packet = self.assignments.first
             self.start_block(cython.cast(Kernel, packet.payload), packet.line, now)
             self.assignments.pop(now)
         if not self.resident:

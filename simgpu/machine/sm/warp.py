@@ -24,6 +24,7 @@ if not cython.compiled:
     from simgpu.machine.values.code import Code, new_registers
     from simgpu.machine.values.collectives import warp_fold
     from simgpu.machine.values.formats import narrow_lanes
+    from simgpu.machine.values.linear import compute_linear, spread
 
 # What a warp is doing. The first five are the reasons for which it stalls.
 AWAITS_RESULT = cython.declare(cython.const[cython.int], 0)
@@ -43,6 +44,7 @@ RESULT_ROW = cython.declare(cython.const[cython.int], 3)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Warp(Paths):
     code: Code
@@ -93,7 +95,7 @@ class Warp(Paths):
         self.probes_left, self.repeats, self.moved = 0, False, True
         for number in range(self.code.register_count):
             register = self.registers + number
-            register.value, register.uniform = 0, True
+            register.value, register.stride, register.linear = 0, 0, True
             register.ready, register.producer = 0, NONE
 
     @cython.cfunc
@@ -104,11 +106,11 @@ class Warp(Paths):
     @cython.cfunc
     @cython.inline
     def lanes_of(self, step: cython.pointer[Step], position: cython.int, row: cython.int) -> Words:
-        """A source's value in each lane. A uniform register is spread over a scratch row."""
+        """A source's value in each lane. A linear register is spread over a scratch row."""
         register = self.source(step, position)
-        if step.sources[position] < 0 or not register.uniform:
+        if step.sources[position] < 0 or not register.linear:
             return register.lanes
-        return spread(scratch_row(row), register.value)
+        return spread(scratch_row(row), register.value, register.stride)
 
     @cython.cfunc
     @cython.inline
@@ -121,7 +123,8 @@ class Warp(Paths):
     def compute(self, step: cython.pointer[Step]) -> cython.void:
         a, b, c = self.source(step, 0), self.source(step, 1), self.source(step, 2)
         target = self.registers + step.targets[0]
-        if a.uniform & b.uniform & c.uniform:
+        linear: cython.bint = a.linear & b.linear & c.linear
+        if linear and not a.stride | b.stride | c.stride:
             value = cython.declare(Word)
             result = cython.address(value)
             step.compute(
@@ -129,7 +132,9 @@ class Warp(Paths):
             )
             if step.narrows:
                 narrow_lanes(result, 1, step.format)
-            self.write_uniform(target, value, self.active)
+            self.write_linear(target, value, 0, self.active)
+            return
+        if linear and not self.live & ~self.active and compute_linear(step, target, a, b, c):
             return
         count, result = self.lane_span(), self.row_for(target, self.active)
         first, second = self.lanes_of(step, 0, 0), self.lanes_of(step, 1, 1)
@@ -160,31 +165,32 @@ class Warp(Paths):
     @cython.inline
     def write(self, target: cython.pointer[Register], values: Words, lanes: Mask) -> cython.void:
         if values != target.lanes:
-            if target.uniform:
-                spread(target.lanes, target.value)
+            if target.linear:
+                spread(target.lanes, target.value, target.stride)
             blend(target.lanes, values, lanes)
-        target.uniform = False
+        target.linear = False
 
     @cython.cfunc
     @cython.inline
-    def write_uniform(
-        self, target: cython.pointer[Register], value: Word, lanes: Mask
+    def write_linear(
+        self, target: cython.pointer[Register], value: Word, stride: cython.short, lanes: Mask
     ) -> cython.void:
         if self.live & ~lanes:
-            self.write(target, spread(scratch_row(RESULT_ROW), value), lanes)
+            self.write(target, spread(scratch_row(RESULT_ROW), value, stride), lanes)
         else:
-            target.value, target.uniform = value, True
+            target.value, target.stride, target.linear = value, stride, True
 
     @cython.cfunc
     @cython.inline
     def lanes_where(self, step: cython.pointer[Step], position: cython.int) -> Mask:
         """The active lanes in which a source is not zero."""
         register = self.source(step, position)
-        if register.uniform:
+        if register.linear and not register.stride:
             return self.active if register.value else 0
+        values = self.lanes_of(step, position, 0)
         lanes: Word = 0
         for lane in range(cython.cast(Word, LANES)):
-            lanes |= cython.cast(Word, register.lanes[lane] != 0) << lane
+            lanes |= cython.cast(Word, values[lane] != 0) << lane
         return lanes & self.active
 
     @cython.cfunc
@@ -214,7 +220,7 @@ class Warp(Paths):
         while lanes:
             step = self.code.steps + (self.counters[lowest_bit(lanes)] - 1)
             if step.target_count:
-                self.write_uniform(self.registers + step.targets[0], votes, lanes & -lanes)
+                self.write_linear(self.registers + step.targets[0], votes, 0, lanes & -lanes)
             lanes &= lanes - 1
 
     def place(self) -> WarpPlace:
@@ -234,14 +240,6 @@ class Warp(Paths):
 @cython.inline
 def scratch_row(row: cython.int) -> Words:
     return cython.address(SCRATCH[row * LANES])
-
-
-@cython.cfunc
-@cython.inline
-def spread(row: Words, value: Word) -> Words:
-    for lane in range(LANES):
-        row[lane] = value
-    return row
 
 
 @cython.cfunc

@@ -9,8 +9,7 @@ if not cython.compiled:
     from simgpu.machine.core.acks import AckLink
     from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.constants import BANK_BYTES, MERGED, NEVER, NONE, STORE, to_ticks
-    from simgpu.machine.core.gate import Gate
-    from simgpu.machine.core.structs import Access, MergedStore, Packet, Time
+    from simgpu.machine.core.structs import Access, MergedStore, OwnGate, Packet, Step, Time
     from simgpu.machine.sm.accesses import Accesses
     from simgpu.machine.values.accesses import access_of, words_of, write_lanes
 
@@ -27,7 +26,7 @@ class WriteBuffer:
     count: cython.int
     capacity: cython.int
     hold_time: Time
-    gate: Gate
+    gate = cython.declare(OwnGate)
     accesses: Accesses
     acks: AckLink
 
@@ -37,7 +36,7 @@ class WriteBuffer:
         self.capacity, self.hold_time = spec.write_buffer_lines, to_ticks(spec.write_hold_cycles)
         packets = arena.allocate(self.capacity * cython.sizeof(Packet))
         self.packets = cython.cast(cython.pointer[Packet], packets)
-        self.gate, self.accesses, self.acks = Gate(), accesses, acks
+        self.accesses, self.acks = accesses, acks
 
     @cython.cfunc
     @cython.inline
@@ -47,10 +46,9 @@ class WriteBuffer:
 
     @cython.cfunc
     @cython.inline
-    def takes(self, packet: cython.pointer[Packet]) -> cython.bint:
+    def takes(self, step: cython.pointer[Step]) -> cython.bint:
         """It keeps track of whole words only."""
-        whole_words: cython.bint = access_of(packet).step.lane_bytes >= BANK_BYTES
-        return packet.kind == STORE and self.capacity > 0 and whole_words
+        return step.kind == STORE and self.capacity > 0 and step.lane_bytes >= BANK_BYTES
 
     @cython.cfunc
     @cython.inline

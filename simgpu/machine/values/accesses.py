@@ -1,11 +1,12 @@
 """What loads, stores and atomics do to the bytes of one line."""
 
 import cython
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
     from simgpu.machine.core.builtins import lowest_bit
     from simgpu.machine.core.constants import (
+        ATOMIC,
         BANK_BYTES,
         BYTE_BITS,
         FETCH,
@@ -18,7 +19,20 @@ if not cython.compiled:
     )
     from simgpu.machine.core.structs import Access, Bits, Bytes, Fetch, Format, Mask, Packet
     from simgpu.machine.values.atomics import ATOMIC_ADD, ATOMIC_CAS, ATOMIC_EXCH, combine
-    from simgpu.machine.values.formats import FLOAT, UNSIGNED, copy_element, read_bits, write_bits
+    from simgpu.machine.values.formats import (
+        FLOAT,
+        UNSIGNED,
+        copy_element,
+        read_bits,
+        same_element,
+        write_bits,
+    )
+
+
+@cython.cfunc
+@cython.inline
+def is_one_way(kind: cython.int) -> cython.bint:
+    return FETCH < kind < ATOMIC
 
 
 @cython.cfunc
@@ -30,15 +44,17 @@ def update_run(
     operation: cython.int,
     format: Format,
     flushes: cython.bint,
+    returns: cython.bint,
 ) -> cython.bint:
-    """Update consecutive elements, and put their old values in place of the operands."""
+    """Update consecutive elements. It `returns` their old values in place of the operands."""
     changes: Bits = 0
     for element in range(cython.cast(Bits, count)):
         place, data = memory + element * format.size, operands + element * format.size
         old = read_bits(place, format.size)
         new = combine(operation, old, read_bits(data, format.size), format, flushes)
         write_bits(place, format.size, new)
-        write_bits(data, format.size, old)
+        if returns:
+            write_bits(data, format.size, old)
         changes |= (old ^ new) << (WORD_BITS - BYTE_BITS * format.size)
     return changes != 0
 
@@ -48,11 +64,7 @@ def update_run(
 def fills_line(access: cython.pointer[Access], lanes: Mask, size: cython.int) -> cython.bint:
     """Whether consecutive lanes cover a line in order, so that it can be handled as one run."""
     first = lowest_bit(lanes)
-    if (
-        size < BANK_BYTES
-        or lanes == ONE << first
-        or lanes >> first != (ONE << (LINE_BYTES // size)) - 1
-    ):
+    if size < BANK_BYTES or lanes >> first != (ONE << (LINE_BYTES // size)) - 1:
         return False
     offsets = access.offsets + first
     differences: cython.uchar = 0
@@ -73,15 +85,17 @@ def update_lanes(
     flushes: cython.bint,
 ) -> cython.bint:
     size = width * format.size
-    if fills_line(access, lanes, size):
-        operands = access.data + lowest_bit(lanes) * size
-        return update_run(line, operands, LINE_BYTES // format.size, operation, format, flushes)
+    returns: cython.bint = access.step.kind == ATOMIC
+    data = access.step.constant_data or cython.cast(Bytes, access.data)
+    if lanes & (lanes - 1) and fills_line(access, lanes, size):
+        operands, count = data + lowest_bit(lanes) * size, LINE_BYTES // format.size
+        return update_run(line, operands, count, operation, format, flushes, returns)
     changed: cython.bint = False
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        place, operands = line + access.offsets[lane], access.data + lane * size
-        changed |= update_run(place, operands, width, operation, format, flushes)
+        place, operands = line + access.offsets[lane], data + lane * size
+        changed |= update_run(place, operands, width, operation, format, flushes, returns)
     return changed
 
 
@@ -94,8 +108,8 @@ def compare_and_swap(access: cython.pointer[Access], lanes: Mask, line: Bytes) -
         lanes &= lanes - 1
         place, data = line + access.offsets[lane], access.data + lane * size
         expected = access.expected + lane * size
-        if memcmp(place, expected, size) == 0:
-            changed |= memcmp(place, data, size) != 0
+        if same_element(place, expected, size):
+            changed |= not same_element(place, data, size)
             copy_element(place, data, size)
             copy_element(data, expected, size)
         else:
@@ -128,6 +142,7 @@ def write_lanes(
 
 # The commonest operations get the same loop with constant arguments, which the compiler folds in.
 @cython.cfunc
+@cython.inline
 def add_words(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.bint:
     return update_lanes(access, lanes, line, ATOMIC_ADD, Format(BANK_BYTES, UNSIGNED), 1, False)
 
@@ -153,7 +168,7 @@ def update_any(
 @cython.cfunc
 def read_lanes(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.void:
     size = access.step.lane_bytes
-    if fills_line(access, lanes, size):
+    if lanes & (lanes - 1) and fills_line(access, lanes, size):
         memcpy(access.data + lowest_bit(lanes) * size, line, LINE_BYTES)
         return
     while lanes:

@@ -22,12 +22,14 @@ if not cython.compiled:
         SHARED,
         WORD_BITS,
     )
-    from simgpu.machine.core.structs import Glimpse, Register, Step, Time, Word, Words
-    from simgpu.machine.values.actions import ACTIONS, FUNCTIONS, MEMORY_KINDS
-    from simgpu.machine.values.atomics import ATOMIC_CODES, ATOMIC_EXCH
+    from simgpu.machine.core.structs import Bytes, Glimpse, Register, Step, Time, Word, Words
+    from simgpu.machine.values.accesses import is_one_way
+    from simgpu.machine.values.actions import ACTIONS, FUNCTIONS, MEMORY, MEMORY_KINDS
+    from simgpu.machine.values.atomics import ATOMIC_CAS, ATOMIC_CODES, ATOMIC_EXCH
     from simgpu.machine.values.floats import CONVERSIONS, NARROW_FUNCTIONS, pack_format
-    from simgpu.machine.values.formats import as_word, format_of
+    from simgpu.machine.values.formats import FLOAT, as_word, format_of, pack_lanes
     from simgpu.machine.values.latencies import LATENCY_BUCKETS, bucket_middle
+    from simgpu.machine.values.linear import IRREGULAR, SHAPES
 
 #: A collective's last source is the mask of the lanes that take part. These may leave it out.
 OPERANDS_BEFORE_MASK = {ir.Opcode.SHUFFLE: 2, ir.Opcode.BALLOT: 1, ir.Opcode.MATCH: 1}
@@ -68,6 +70,8 @@ class Code:
         for index, instruction in enumerate(program.instructions):
             self.decode_step(self.steps + cython.cast(cython.int, index), instruction)
         self.store_constants()
+        for index in range(len(program.instructions)):
+            self.pack_constants(self.steps + cython.cast(cython.int, index))
 
     @cython.cfunc
     @cython.exceptval(check=True)
@@ -79,6 +83,7 @@ class Code:
         step.destination, step.yields = instruction.destination, instruction.yields
         step.format = format_of(instruction.dtype)
         step.narrows = step.format.size * BYTE_BITS < WORD_BITS and opcode not in CONVERSIONS
+        step.shape = SHAPES.get(opcode, IRREGULAR) if step.format.kind < FLOAT else IRREGULAR
         step.divides = opcode in (ir.Opcode.FLOOR_DIVIDE, ir.Opcode.MODULO)
         function = NARROW_FUNCTIONS.get(opcode) if step.narrows else None
         address: cython.size_t = function or FUNCTIONS.get(opcode, 0)
@@ -102,6 +107,8 @@ class Code:
         step.kind = MEMORY_KINDS.get(opcode, LOAD)
         step.operation = ATOMIC_CODES.get(access.operation, ATOMIC_EXCH)
         step.format = format_of(access.dtype)
+        step.adds_floats = step.format.kind >= FLOAT and step.operation < ATOMIC_EXCH
+        step.adds_doubles = step.adds_floats and step.format.size == cython.sizeof(Word)
         step.narrows = False
         step.width = access.width
         step.lane_bytes = step.width * step.format.size
@@ -138,9 +145,23 @@ class Code:
         self.constants = new_registers(self.arena, count) + count
         for value, number in self.constant_numbers.items():
             constant = self.constants + cython.cast(cython.int, -1 - number)
-            constant.value, constant.uniform, constant.producer = value, True, NONE
+            constant.value, constant.linear, constant.producer = value, True, NONE
             for lane in range(LANES):
                 constant.lanes[lane] = constant.value
+
+    @cython.cfunc
+    def pack_constants(self, step: cython.pointer[Step]) -> cython.void:
+        """The accesses of a store or red of constants share their data."""
+        if step.action != MEMORY or not is_one_way(step.kind) or step.operation == ATOMIC_CAS:
+            return
+        for element in range(step.width):
+            if step.sources[1 + element] >= 0:
+                return
+        step.constant_data = cython.cast(Bytes, self.arena.allocate(LANES * step.lane_bytes))
+        for element in range(step.width):
+            values = self.constants[step.sources[1 + element]].lanes
+            place = step.constant_data + element * step.format.size
+            pack_lanes(place, step.lane_bytes, values, LANES, step.format)
 
     @property
     def program(self) -> ir.Program:

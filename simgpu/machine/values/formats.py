@@ -2,7 +2,7 @@
 
 import cython
 from cython.cimports.libc.math import fabs, ldexp, rint
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcmp, memcpy
 
 from simgpu.expression.dtypes import DType
 
@@ -151,6 +151,14 @@ def read_bits(place: Bytes, size: cython.int) -> Bits:
     if size == cython.sizeof(cython.ushort):
         return cython.cast(cython.p_ushort, place)[0]
     return place[0]
+
+
+@cython.cfunc
+@cython.inline
+def same_element(left: Bytes, right: Bytes, size: cython.int) -> cython.bint:
+    if size == 2 * cython.sizeof(Bits):
+        return memcmp(left, right, size) == 0
+    return read_bits(left, size) == read_bits(right, size)
 
 
 @cython.cfunc

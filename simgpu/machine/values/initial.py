@@ -34,6 +34,8 @@ if not cython.compiled:
 @cython.cclass
 class InitialValues:
     buffer = cython.declare(object, visibility="readonly")
+    #: Its address, if it is in global memory.
+    start = cython.declare(Word, visibility="public")
     format: Format
     count: Count
     is_zero: cython.bint
