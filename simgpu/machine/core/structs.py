@@ -71,11 +71,10 @@ Memo = cython.struct(high_bits=cython.ushort, guess=cython.ushort)
 Expected = cython.struct(
     packet=cython.pointer[Packet],
     memo=cython.pointer[Memo],
-    is_known=cython.bint,
-    first=cython.uint,  # the number of its line within the slice, and then its set's first slot
+    first=cython.int,  # the first slot of its set, or NONE if the memo knows its line
 )
-#: From each of two links.
-Batch = cython.typedef(Expected[128])
+#: From up to two links. `searches` counts those that a search has found.
+Batch = cython.struct(count=cython.int, searches=cython.int, requests=Expected[128])
 
 Format = cython.struct(size=cython.int, kind=cython.int)
 

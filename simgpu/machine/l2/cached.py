@@ -22,10 +22,21 @@ if not cython.compiled:
     )
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.prefetch import prefetch
-    from simgpu.machine.core.structs import Fetch, Gate, Inlet, Line, LineNumber, Mask, Packet, Time
+    from simgpu.machine.core.structs import (
+        Batch,
+        Fetch,
+        Gate,
+        Inlet,
+        Line,
+        LineNumber,
+        Mask,
+        Packet,
+        Time,
+    )
     from simgpu.machine.l2.lookahead import (
+        GATHER_STAGE,
         LINKS_STAGE,
-        REQUESTS_STAGE,
+        RECALL_STAGE,
         SLICE_STAGES,
         SliceLookahead,
         foresee_fills,
@@ -53,6 +64,7 @@ class CachedSlice(Slice):
     cache: Cache
     addresses: AddressMap
     lookahead: SliceLookahead
+    batch: cython.pointer[Batch]
     fetch_bytes: cython.int
     dirty_limit: cython.int
     write_backs: WriteBacks
@@ -87,10 +99,7 @@ class CachedSlice(Slice):
     @cython.inline
     def next_request(self, inlet: cython.pointer[Inlet]) -> cython.pointer[Packet]:
         if cython.unlikely(cython.cast(Link, inlet.link).served >= inlet.foreseen):
-            self.lookahead.turn_to(self.cache)
-            self.lookahead.gather(inlet, inlet == self.inlet(NEAR), self.clock.horizon)
-            self.lookahead.finish()
-        self.lookahead.tick()
+            self.foresee_more(inlet)
         return cython.cast(Link, inlet.link).first
 
     @cython.final
@@ -237,34 +246,33 @@ class CachedSlice(Slice):
         return True
 
     @cython.cfunc
-    def start_window(self) -> cython.void:
-        Slice.start_window(self)
-        if self.lookahead.cache is self.cache:
-            self.lookahead.finish()
-
-    @cython.cfunc
     def foresee(self, stage: cython.int) -> cython.void:
         horizon = self.clock.horizon
+        inlet_count: cython.int = 1 if self.far_requests is None else 2
         if stage == LINKS_STAGE:
             self.hot_spots.foresee()
             prefetch(self.alu.lock(self.alu.oldest))
-        elif stage == REQUESTS_STAGE:
-            self.lookahead.turn_to(self.cache)
-        for number in range(1 if self.far_requests is None else 2):
-            if stage == LINKS_STAGE:
+            for number in range(inlet_count):
                 foresee_inlet(self.inlet(number))
-            elif stage == REQUESTS_STAGE:
-                self.lookahead.gather(self.inlet(number), number == NEAR, horizon)
-        if self.home_misses.count or self.atomics.count:
-            self.foresee_misses(stage, horizon)
+        elif stage == GATHER_STAGE:
+            self.batch = self.lookahead.new_batch()
+            for number in range(inlet_count):
+                self.lookahead.gather(self.batch, self.inlet(number), number == NEAR, horizon)
+        else:
+            self.lookahead.follow(self.batch, self.cache, stage)
+        if stage <= RECALL_STAGE and (self.home_misses.count or self.atomics.count):
+            self.reads[0].foresee_sending()
+            self.atomics.foresee(stage == RECALL_STAGE)
+            foresee_fills(self.next_fill, stage, horizon)
 
     @cython.final
     @cython.cfunc
-    def foresee_misses(self, stage: cython.int, horizon: Time) -> cython.void:
-        if stage == LINKS_STAGE:
-            self.reads[0].foresee_sending()
-        self.atomics.foresee(stage == REQUESTS_STAGE)
-        foresee_fills(self.next_fill, stage, horizon)
+    def foresee_more(self, inlet: cython.pointer[Inlet]) -> cython.void:
+        """It gets through more of an inlet's requests than was expected."""
+        batch = self.lookahead.new_batch()
+        self.lookahead.gather(batch, inlet, inlet == self.inlet(NEAR), self.clock.horizon)
+        for stage in range(RECALL_STAGE, SLICE_STAGES):
+            self.lookahead.follow(batch, self.cache, stage)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:

@@ -1,7 +1,7 @@
 """Asks the host to fetch what a slice is about to touch. It changes no result, only the speed.
 
-A request follows a chain of pointers through memory far larger than the host's caches. So while one
-slice serves its requests, those of the slice likely to run next move a step down the chain.
+A request follows a chain of pointers through memory far larger than the host's caches. Each stage
+takes all the requests of a window one step down that chain, so that the cache misses overlap.
 """
 
 import cython
@@ -9,9 +9,9 @@ import cython
 from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
-    from simgpu.machine.core.arena import Arena
+    from simgpu.machine.core.arena import Arena, Pool
     from simgpu.machine.core.builtins import lowest_bit
-    from simgpu.machine.core.constants import ALL_SECTORS, FETCH, LINE_BYTES, STORE
+    from simgpu.machine.core.constants import ALL_SECTORS, FETCH, LINE_BYTES, NONE, STORE
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.prefetch import HOST_LINE_BYTES, prefetch
     from simgpu.machine.core.structs import Batch, Expected, Inlet, LineNumber, Memo, Packet, Time
@@ -22,17 +22,16 @@ if not cython.compiled:
 
 BATCH_SIZE = cython.declare(cython.const[cython.int], 64)
 SMALLEST_BATCH = cython.declare(cython.const[cython.int], 12)
-SPARE_REQUESTS = cython.declare(cython.const[cython.int], 4)
-#: How many requests each step stays behind the one before.
-STEP_LAG = cython.declare(cython.const[cython.uint], 7)
+SPARE_REQUESTS = cython.declare(cython.const[cython.int], 8)
 MOST_MEMO_BITS = 20
 FIRST_HALF_SECTORS = cython.declare(cython.const[cython.int], 0b0011)
 
-# The stages of a slice: its links' rings, the fetches that come back, and its requests.
+# The stages of a slice.
 LINKS_STAGE = cython.declare(cython.const[cython.int], 0)
-FETCHES_STAGE = cython.declare(cython.const[cython.int], 1)
-REQUESTS_STAGE = cython.declare(cython.const[cython.int], 2)
-SLICE_STAGES = cython.declare(cython.const[cython.int], 3)
+GATHER_STAGE = cython.declare(cython.const[cython.int], 1)
+RECALL_STAGE = cython.declare(cython.const[cython.int], 2)
+SEARCH_STAGE = cython.declare(cython.const[cython.int], 3)
+SLICE_STAGES = cython.declare(cython.const[cython.int], 5)
 
 
 @cython.final
@@ -40,56 +39,68 @@ SLICE_STAGES = cython.declare(cython.const[cython.int], 3)
 class SliceLookahead:
     """All the slices share one. It leaves a guess at each request's line in its `destination`.
 
-    A search takes three steps: the tags, the line's state, and the bytes. A line that it has found
-    before is in a memo, which saves the first.
+    A line that it has found before is in a memo, which saves a search.
     """
 
     addresses: AddressMap
     backing: Backing
-    #: That of the slice whose requests it holds.
-    cache: Cache
+    batches: Pool
     #: For home lines and then for copies, by the low bits of a line's number.
     memos: cython.pointer[Memo]
     memo_bits: cython.int
-    count: cython.uint
-    ticks: cython.uint
-    batch = cython.declare(Batch)
 
     def __init__(self, arena: Arena, gpu: Gpu, addresses: AddressMap, backing: Backing) -> None:
         self.addresses, self.backing = addresses, backing
+        self.batches = Pool(arena, cython.sizeof(Batch))
         self.memo_bits = min(MOST_MEMO_BITS, (gpu.l2.size_bytes // LINE_BYTES).bit_length())
         memos = arena.allocate((2 << self.memo_bits) * cython.sizeof(Memo))
         self.memos = cython.cast(cython.pointer[Memo], memos)
 
     @cython.cfunc
-    def turn_to(self, cache: Cache) -> cython.void:
-        self.finish()
-        self.cache = cache
+    @cython.inline
+    def new_batch(self) -> cython.pointer[Batch]:
+        batch = cython.cast(cython.pointer[Batch], self.batches.take())
+        batch.count = batch.searches = 0
+        return batch
 
     @cython.cfunc
     def gather(
-        self, inlet: cython.pointer[Inlet], from_sms: cython.bint, horizon: Time
+        self,
+        batch: cython.pointer[Batch],
+        inlet: cython.pointer[Inlet],
+        from_sms: cython.bint,
+        horizon: Time,
     ) -> cython.void:
         """Add the requests that a link is expected to give up in this window."""
-        link = cython.cast(Link, inlet.link)
-        count, number, ring, mask = self.count, link.served, link.ring, link.ring_mask
+        link, bits = cython.cast(Link, inlet.link), self.memo_bits
+        count, number, ring, mask = batch.count, link.served, link.ring, link.ring_mask
         end = min(link.sent, number + expected_at(inlet))
         while number < end and ring[number & mask].time < horizon:
-            packet = self.batch[count].packet = ring + (number & mask)
+            packet = batch.requests[count].packet = ring + (number & mask)
             # A write for the other half only passes through.
             count += not (from_sms & packet.far & (packet.kind >= STORE))
             number += 1
-        for position in range(self.count, count):
-            self.recall(cython.address(self.batch[position]), from_sms)
-        self.count, inlet.foreseen = count, number
+        for position in range(batch.count, count):
+            packet = batch.requests[position].packet
+            place = (from_sms & packet.far) << bits | packet.line & ((1 << bits) - 1)
+            batch.requests[position].memo = self.memos + place
+            prefetch(self.memos + place)
+            prefetch(packet.payload)
+        batch.count, inlet.foreseen = count, number
 
     @cython.cfunc
-    @cython.inline
-    def recall(self, request: cython.pointer[Expected], from_sms: cython.bint) -> cython.void:
-        packet, bits = request.packet, self.memo_bits
-        number = (from_sms & packet.far) << bits | packet.line & ((1 << bits) - 1)
-        request.memo = self.memos + number
-        prefetch(request.memo)
+    def follow(self, batch: cython.pointer[Batch], cache: Cache, stage: cython.int) -> cython.void:
+        """The last stage gives the batch up. It must come before any of the requests is served."""
+        if stage == RECALL_STAGE:
+            for position in range(batch.count):
+                self.recall(cython.address(batch.requests[position]), cache)
+        elif stage == SEARCH_STAGE:
+            for position in range(batch.count):
+                self.confirm(batch, cython.address(batch.requests[position]), cache)
+        else:
+            for position in range(batch.searches):
+                expect_bytes(batch.requests[position].packet, cache)
+            self.batches.release(batch)
 
     @cython.cfunc
     @cython.inline
@@ -98,94 +109,70 @@ class SliceLookahead:
 
     @cython.cfunc
     @cython.inline
-    def tick(self) -> cython.void:
-        """Take a request through each step. Numbers below zero wrap past the count."""
-        ticks = self.ticks
-        self.ticks += 1
-        if ticks < self.count:
-            self.first_step(cython.address(self.batch[ticks]))
-        if ticks - STEP_LAG < self.count:
-            self.second_step(cython.address(self.batch[ticks - STEP_LAG]))
-        if ticks - 2 * STEP_LAG < self.count:
-            self.third_step(cython.address(self.batch[ticks - 2 * STEP_LAG]))
-
-    @cython.cfunc
-    def finish(self) -> cython.void:
-        """This must come before any of the requests is served."""
-        for number in range(self.ticks, self.count):
-            self.first_step(cython.address(self.batch[number]))
-        for number in range(max(self.ticks, STEP_LAG) - STEP_LAG, self.count):
-            self.second_step(cython.address(self.batch[number]))
-        for number in range(max(self.ticks, 2 * STEP_LAG) - 2 * STEP_LAG, self.count):
-            self.third_step(cython.address(self.batch[number]))
-        self.count = self.ticks = 0
-
-    @cython.cfunc
-    @cython.inline
-    def first_step(self, request: cython.pointer[Expected]) -> cython.void:
+    def recall(self, request: cython.pointer[Expected], cache: Cache) -> cython.void:
         packet = request.packet
-        prefetch(packet.payload)
-        packet.destination = request.memo.guess
-        request.is_known = request.memo.high_bits == self.high_bits(packet.line)
-        if request.is_known:
-            prefetch(self.cache.lines + request.packet.destination)
+        if request.memo.high_bits == self.high_bits(packet.line):
+            packet.destination, request.first = request.memo.guess, NONE
+            prefetch(cache.lines + packet.destination)
         else:
-            self.expect_set(request)
+            request.first = self.expect_set(packet.line, cache)
 
     @cython.cfunc
     @cython.inline
-    def second_step(self, request: cython.pointer[Expected]) -> cython.void:
+    def confirm(
+        self, batch: cython.pointer[Batch], request: cython.pointer[Expected], cache: Cache
+    ) -> cython.void:
+        """Requests that need one more stage move to the front of the batch."""
         packet = request.packet
         if packet.kind != FETCH and not access_of(packet).step.constant_data:
             expect_operands(packet)
-        if not request.is_known:
-            self.search(request)
-        elif self.cache.lines[packet.destination].tag == packet.line + 1:
-            self.expect_bytes(packet)
+        if request.first != NONE:
+            batch.requests[batch.searches].packet = packet
+            batch.searches += self.search(packet, request, cache)
+        elif cache.lines[packet.destination].tag == packet.line + 1:
+            expect_bytes(packet, cache)
         else:
             request.memo.high_bits = 0
-            self.expect_set(request)
+            self.expect_set(packet.line, cache)
 
     @cython.cfunc
-    @cython.inline
-    def third_step(self, request: cython.pointer[Expected]) -> cython.void:
-        if not request.is_known:
-            self.expect_bytes(request.packet)
+    def expect_set(self, line: LineNumber, cache: Cache) -> cython.int:
+        """Return its first slot. A line that is in no memo will mostly miss."""
+        first = cache.set_of(self.addresses.local_line(line))
+        prefetch(cache.tags + first)
+        prefetch(cache.stamps + first)
+        prefetch(cache.dirty_ways(first))
+        self.backing.expect(line)
+        return first
 
     @cython.cfunc
-    def expect_set(self, request: cython.pointer[Expected]) -> cython.void:
-        """A line that is in no memo has mostly missed."""
-        first = request.first = self.cache.set_of(self.addresses.local_line(request.packet.line))
-        prefetch(self.cache.tags + first)
-        prefetch(self.cache.stamps + first)
-        prefetch(self.cache.dirty_ways(first))
-        self.backing.expect(request.packet.line)
-
-    @cython.cfunc
-    def search(self, request: cython.pointer[Expected]) -> cython.void:
-        packet = request.packet
-        state = self.cache.look_up(request.first, packet.line)
-        if state:
-            packet.destination = request.memo.guess = state - self.cache.lines
-            request.memo.high_bits = self.high_bits(packet.line)
-            prefetch(state)
-        else:
+    def search(
+        self, packet: cython.pointer[Packet], request: cython.pointer[Expected], cache: Cache
+    ) -> cython.bint:
+        state = cache.look_up(request.first, packet.line)
+        if not state:
             packet.destination = 0
-            self.expect_eviction(packet, request.first)
+            expect_eviction(packet, request.first, cache)
+            return False
+        packet.destination = request.memo.guess = state - cache.lines
+        request.memo.high_bits = self.high_bits(packet.line)
+        prefetch(state)
+        return True
 
-    @cython.cfunc
-    def expect_eviction(self, packet: cython.pointer[Packet], first: cython.int) -> cython.void:
-        cache = self.cache
-        prefetch(cache.state(cache.lowest_stamp(first, cache.all_ways)))
-        if packet.kind >= STORE and cache.dirty_ways(first)[0]:
-            prefetch(cache.state(cache.lowest_stamp(first, cache.dirty_ways(first)[0])))
 
-    @cython.cfunc
-    @cython.inline
-    def expect_bytes(self, packet: cython.pointer[Packet]) -> cython.void:
-        line = self.cache.lines[packet.destination].bytes
-        prefetch(line + (not packet.sectors & FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
-        prefetch(line + (packet.sectors > FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
+@cython.cfunc
+def expect_eviction(packet: cython.pointer[Packet], first: cython.int, cache: Cache) -> cython.void:
+    prefetch(cache.state(cache.lowest_stamp(first, cache.all_ways)))
+    if packet.kind >= STORE and cache.dirty_ways(first)[0]:
+        prefetch(cache.state(cache.lowest_stamp(first, cache.dirty_ways(first)[0])))
+
+
+@cython.cfunc
+@cython.inline
+def expect_bytes(packet: cython.pointer[Packet], cache: Cache) -> cython.void:
+    line = cache.lines[packet.destination].bytes
+    prefetch(line + (not packet.sectors & FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
+    prefetch(line + (packet.sectors > FIRST_HALF_SECTORS) * HOST_LINE_BYTES)
 
 
 @cython.cfunc
@@ -222,7 +209,7 @@ def foresee_fills(link: Link, stage: cython.int, horizon: Time) -> cython.void:
         if link.at(number).time >= horizon:
             break
         fetch = fetch_of(link.at(number))
-        if stage == FETCHES_STAGE:
+        if stage == GATHER_STAGE:
             prefetch(fetch)
         else:
             prefetch(fetch.state)

@@ -20,7 +20,12 @@ if not cython.compiled:
         Time,
     )
     from simgpu.machine.l2.cached import FROM_DRAM, CachedSlice
-    from simgpu.machine.l2.lookahead import LINKS_STAGE, SMALLEST_BATCH, SliceLookahead
+    from simgpu.machine.l2.lookahead import (
+        GATHER_STAGE,
+        LINKS_STAGE,
+        SMALLEST_BATCH,
+        SliceLookahead,
+    )
     from simgpu.machine.l2.ports import bridge_request_output
     from simgpu.machine.l2.slice import NEAR
     from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED, fill_line, holds
@@ -163,7 +168,7 @@ class PairedSlice(CachedSlice):
         CachedSlice.foresee(self, stage)
         if stage == LINKS_STAGE:
             self.to_partner.foresee_sending()
-        if self.from_partner.due < self.clock.horizon:
+        if stage == GATHER_STAGE and self.from_partner.due < self.clock.horizon:
             self.from_partner.foresee_receiving(SMALLEST_BATCH)
 
     @cython.cfunc
