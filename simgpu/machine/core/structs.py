@@ -210,11 +210,14 @@ Waiter = cython.struct(packet=Packet, next=cython.p_void)
 
 #: A packet that waits in a crossbar for its output.
 Blocked = cython.struct(
-    next=cython.p_void,  # the first from the group whose turn is next; a pool overwrites it
-    behind=cython.p_void,  # the next from the same group
+    behind=cython.p_void,  # the next from the same group; a pool overwrites it
     packet=Packet,
     ready=Time,
     input=cython.int,
+)
+#: The blocked packets from one group of inputs to one output, and the file whose turn is next.
+File = cython.struct(
+    first=cython.pointer[Blocked], last=cython.pointer[Blocked], next=cython.p_void
 )
 
 Line = cython.struct(
@@ -284,8 +287,8 @@ Terminal = cython.struct(
     free=Time,
     port=cython.int,
     blocked=cython.int,  # flits from an input that wait for their outputs
-    first=cython.pointer[Blocked],  # of those that wait for an output
-    last=cython.pointer[Blocked],
+    first=cython.pointer[File],  # of those that wait for an output
+    last=cython.pointer[File],
 )
 
 #: A stretch of time that a warp or one of its requests spent at some place.
