@@ -74,16 +74,14 @@ class AtomicLine:
 
     @cython.cfunc
     @cython.inline
-    def pop(self) -> Packet:
-        packet = self.at(0)[0]
-        self.room += packet.flits
+    def pop(self) -> cython.void:
+        self.room += self.at(0).flits
         self.count -= 1
         # Starting afresh keeps to the part of the ring that the host has in its cache.
         self.head = self.head + 1 if self.count else 0
         self.is_ready = self.count > 0 and self.at(0).time != NEVER
         prefetch(self.at(ATOMICS_AHEAD).payload)
         prefetch(self.at(2 * ATOMICS_AHEAD))
-        return packet
 
     @cython.cfunc
     def foresee(self, accesses: cython.bint) -> cython.void:

@@ -81,7 +81,7 @@ class Slice(SlicePorts):
         self.inlet(NEAR).link = cython.cast(cython.p_void, self.requests)
         if self.far_requests is not None:
             self.inlet(FAR).link = cython.cast(cython.p_void, self.far_requests)
-        queues = self.requests, self.far_requests, self.replies, self.fills[0], self.reads[0]
+        queues = self.requests, self.far_requests, self.replies, self.next_fill, self.reads[0]
         return [*queues, self.home_misses, self.atomics, self.alu, self.hot_spots]
 
     @cython.final
@@ -176,8 +176,8 @@ class Slice(SlicePorts):
     @cython.cfunc
     def answer_atomics(self, now: Time) -> cython.void:
         while self.atomics.is_ready and self.can_answer(self.atomics.at(0), self.answer_gate, now):
-            packet = self.atomics.pop()
-            self.answer(cython.address(packet), now, now)
+            self.answer(self.atomics.at(0), now, now)
+            self.atomics.pop()
             self.make_room(now)
 
     @cython.final
