@@ -21,7 +21,6 @@ Bytes = cython.typedef(cython.p_uchar)
 # Arrays of a fixed size.
 LaneWords = cython.typedef(Word[32])
 LaneMasks = cython.typedef(Mask[32])
-LaneInts = cython.typedef(cython.int[32])
 LaneNumbers = cython.typedef(cython.schar[32])
 LanePointers = cython.typedef(cython.p_void[32])
 OnePointer = cython.typedef(cython.p_void[1])

@@ -20,33 +20,24 @@ if not cython.compiled:
         WRITE,
         to_ticks,
     )
-    from simgpu.machine.core.link import Link
-    from simgpu.machine.core.prefetch import prefetch
     from simgpu.machine.core.structs import (
-        Batch,
         Fetch,
         Gate,
         Inlet,
         Line,
-        LineNumber,
         Mask,
         Packet,
         Time,
     )
     from simgpu.machine.l2.lookahead import (
-        GATHER_STAGE,
-        LINKS_STAGE,
-        RECALL_STAGE,
-        SLICE_STAGES,
         SliceLookahead,
-        foresee_fills,
-        foresee_inlet,
     )
     from simgpu.machine.l2.ports import send_to_dram
-    from simgpu.machine.l2.slice import NEAR, Slice
+    from simgpu.machine.l2.slice import Slice
+    from simgpu.machine.l2.tagged import TaggedSlice
     from simgpu.machine.l2.write_backs import WriteBacks
-    from simgpu.machine.memory.addresses import AddressMap, widen_sectors
-    from simgpu.machine.memory.cache import MAY_BE_COPIED, Cache, fill_line, holds
+    from simgpu.machine.memory.addresses import widen_sectors
+    from simgpu.machine.memory.cache import MAY_BE_COPIED, fill_line, holds
     from simgpu.machine.values.accesses import access_of, words_at, words_of
 
 
@@ -55,16 +46,12 @@ FROM_DRAM = cython.declare(cython.const[cython.uint], 1)
 
 
 @cython.cclass
-class CachedSlice(Slice):
+class CachedSlice(TaggedSlice):
     """A home line's bytes are those of backing memory, so a write-back moves no data on the host.
 
     A request takes effect at its lookup, in order. On a miss only its answer waits for DRAM.
     """
 
-    cache: Cache
-    addresses: AddressMap
-    lookahead: SliceLookahead
-    batch: cython.pointer[Batch]
     fetch_bytes: cython.int
     dirty_limit: cython.int
     write_backs: WriteBacks
@@ -73,50 +60,14 @@ class CachedSlice(Slice):
     evicted: Mask
 
     def __init__(self, clock: Clock, number: int, gpu: Gpu, lookahead: SliceLookahead) -> None:
-        Slice.__init__(self, clock, number, gpu, lookahead.backing)
-        size_bytes = int(gpu.l2.size_bytes * (1 - gpu.l2.reserved_share)) // gpu.l2.slices
-        self.cache = Cache(clock.arena, size_bytes, gpu.l2.ways)
-        self.addresses, self.lookahead = lookahead.addresses, lookahead
-        self.stage_count = SLICE_STAGES
+        TaggedSlice.__init__(self, clock, number, gpu, lookahead)
         self.fetch_bytes, self.dirty_limit = gpu.l2.fetch_bytes, gpu.l2.dirty_ways
         self.write_backs = WriteBacks(clock.arena, gpu.l2.write_back_batch)
         self.write_back_time = to_ticks(gpu.l2.write_back_cycles)
 
     @cython.cfunc
-    def prepare(self) -> list[object]:
-        return [*Slice.prepare(self), self.cache]
-
-    def inherit(self, earlier: "CachedSlice") -> None:
-        """Start with the lines that a slice held at the end of an earlier run."""
-        self.cache.inherit(earlier.cache)
-
-    @cython.cfunc
     def serve(self, inlet: cython.pointer[Inlet], now: Time) -> cython.bint:
         return self.serve_home(self.next_request(inlet), inlet.gate, now) != cython.NULL
-
-    @cython.final
-    @cython.cfunc
-    @cython.inline
-    def next_request(self, inlet: cython.pointer[Inlet]) -> cython.pointer[Packet]:
-        if cython.unlikely(cython.cast(Link, inlet.link).served >= inlet.foreseen):
-            self.foresee_more(inlet)
-        return cython.cast(Link, inlet.link).first
-
-    @cython.final
-    @cython.cfunc
-    @cython.inline
-    def set_of(self, line: LineNumber) -> cython.int:
-        return self.cache.set_of(self.addresses.local_line(line))
-
-    @cython.final
-    @cython.cfunc
-    @cython.inline
-    def line_of(self, packet: cython.pointer[Packet]) -> cython.pointer[Line]:
-        """The line that a request is for, or NULL. Looking ahead has mostly found it."""
-        guess = self.cache.lines + packet.destination
-        if cython.likely(guess.tag == packet.line + 1):
-            return guess
-        return self.cache.look_up(self.set_of(packet.line), packet.line)
 
     @cython.final
     @cython.cfunc
@@ -244,35 +195,6 @@ class CachedSlice(Slice):
         state.present |= state.dirty
         state.dirty, state.written = 0, 0
         return True
-
-    @cython.cfunc
-    def foresee(self, stage: cython.int) -> cython.void:
-        horizon = self.clock.horizon
-        inlet_count: cython.int = 1 if self.far_requests is None else 2
-        if stage == LINKS_STAGE:
-            self.hot_spots.foresee()
-            prefetch(self.alu.lock(self.alu.oldest))
-            for number in range(inlet_count):
-                foresee_inlet(self.inlet(number))
-        elif stage == GATHER_STAGE:
-            self.batch = self.lookahead.new_batch()
-            for number in range(inlet_count):
-                self.lookahead.gather(self.batch, self.inlet(number), number == NEAR, horizon)
-        else:
-            self.lookahead.follow(self.batch, self.cache, stage)
-        if stage <= RECALL_STAGE and (self.home_misses.count or self.atomics.count):
-            self.reads[0].foresee_sending()
-            self.atomics.foresee(stage == RECALL_STAGE)
-            foresee_fills(self.next_fill, stage, horizon)
-
-    @cython.final
-    @cython.cfunc
-    def foresee_more(self, inlet: cython.pointer[Inlet]) -> cython.void:
-        """It gets through more of an inlet's requests than was expected."""
-        batch = self.lookahead.new_batch()
-        self.lookahead.gather(batch, inlet, inlet == self.inlet(NEAR), self.clock.horizon)
-        for stage in range(RECALL_STAGE, SLICE_STAGES):
-            self.lookahead.follow(batch, self.cache, stage)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:

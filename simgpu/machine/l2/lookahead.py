@@ -20,9 +20,11 @@ if not cython.compiled:
     from simgpu.machine.memory.cache import Cache
     from simgpu.machine.values.accesses import access_of, fetch_of
 
+#: For each link: the most and fewest requests to expect, and how many more than in the last window.
 BATCH_SIZE = cython.declare(cython.const[cython.int], 64)
 SMALLEST_BATCH = cython.declare(cython.const[cython.int], 12)
 SPARE_REQUESTS = cython.declare(cython.const[cython.int], 8)
+#: More memos than this would not stay in the host's cache.
 MOST_MEMO_BITS = 20
 FIRST_HALF_SECTORS = cython.declare(cython.const[cython.int], 0b0011)
 

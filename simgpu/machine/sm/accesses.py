@@ -7,16 +7,13 @@ from simgpu.spec.gpu import Gpu
 if not cython.compiled:
     from simgpu.machine.core.acks import finish_request
     from simgpu.machine.core.arena import Arena, Pool
-    from simgpu.machine.core.builtins import lowest_bit
     from simgpu.machine.core.constants import (
         BANK_BYTES,
         GLOBAL,
         LANES,
-        LINE_BYTES,
         LOAD,
         LOCAL,
         MERGED,
-        SHARED,
         STORE,
         TICK_BITS,
         WORDS_PER_LINE,
@@ -25,23 +22,19 @@ if not cython.compiled:
     from simgpu.machine.core.structs import (
         Access,
         Bytes,
-        Count,
         Format,
         Mask,
         MergedStore,
-        Request,
         Split,
         Step,
         Time,
-        Words,
     )
     from simgpu.machine.core.tracer import Tracer
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.agenda import Agenda
-    from simgpu.machine.sm.banks import count_passes, lanes_tried, list_lines
-    from simgpu.machine.sm.coalescer import Coalescer
     from simgpu.machine.sm.fences import Fences
     from simgpu.machine.sm.locator import ADDRESSES
+    from simgpu.machine.sm.splitter import Splitter, foresee_split
     from simgpu.machine.sm.warp import AWAITS_RESULT, Warp
     from simgpu.machine.values.atomics import ATOMIC_CAS
     from simgpu.machine.values.formats import UNSIGNED, pack_lanes, unpack_lanes
@@ -55,36 +48,28 @@ NARROW_ACCESS_BYTES = cython.declare(cython.const[cython.int], 256)
 @cython.final
 @cython.no_gc
 @cython.cclass
-class Accesses:
-    splits: Pool
+class Accesses(Splitter):
     bare_pool: Pool
     narrow_pool: Pool
     wide_pool: Pool
     merged_pool: Pool
     fences: Fences
     agenda: Agenda
-    coalescer: Coalescer
-    addresses: AddressMap
-    bank_count: cython.int
-    local_bytes: Count
     in_flight: cython.int
     #: Of the latest access. The next is likely to be the same.
     latest_pool: Pool
-    latest_count: cython.int
     #: How many of those were issued before `marked`.
     marked: Time
     older: cython.int
     tracer = cython.declare(Tracer, visibility="public")
 
     def __init__(self, arena: Arena, gpu: Gpu, agenda: Agenda, addresses: AddressMap) -> None:
-        self.splits = Pool(arena, cython.sizeof(Split))
+        Splitter.__init__(self, arena, gpu, addresses)
         self.bare_pool = self.latest_pool = Pool(arena, BARE_ACCESS_BYTES)
         self.narrow_pool = Pool(arena, NARROW_ACCESS_BYTES)
         self.wide_pool = Pool(arena, cython.sizeof(Access))
         self.merged_pool = Pool(arena, cython.sizeof(MergedStore))
         self.agenda, self.fences = agenda, Fences(arena, agenda, gpu)
-        self.coalescer, self.addresses = Coalescer(gpu.load_store), addresses
-        self.bank_count = gpu.shared_memory.banks
 
     @cython.cfunc
     def create(
@@ -106,7 +91,9 @@ class Accesses:
             target = warp.registers + step.targets[position]
             target.pending += 1
             target.producer = step.index
-        return self.split(access, lanes, ADDRESSES)
+        split = self.split(access, lanes, ADDRESSES)
+        self.foresee_next()
+        return split
 
     @cython.cfunc
     @cython.inline
@@ -122,39 +109,6 @@ class Accesses:
         """Have the host fetch the records that the next access will get."""
         prefetch_bytes(self.latest_pool.released, min(self.latest_pool.size, NARROW_ACCESS_BYTES))
         foresee_split(cython.cast(cython.pointer[Split], self.splits.released), self.latest_count)
-
-    @cython.cfunc
-    @cython.inline
-    def split(
-        self, access: cython.pointer[Access], lanes: Mask, addresses: Words
-    ) -> cython.pointer[Split]:
-        split = cython.cast(cython.pointer[Split], self.splits.take())
-        split.step, split.access, split.issued = access.step, access, access.issued
-        split.lanes, split.space, split.count, split.served = lanes, access.space, 0, 0
-        if access.space == GLOBAL:
-            self.split_globally(split, addresses)
-        elif access.space == SHARED:
-            tried = lanes_tried(split, addresses, self.bank_count)
-            split.passes = count_passes(split, addresses, self.bank_count)
-            list_lines(split, tried, addresses, 0)
-        else:
-            split.passes = (access.step.lane_bytes * LANES + LINE_BYTES - 1) // LINE_BYTES
-            list_lines(split, lanes, addresses, self.local_bytes)
-        access.unfinished = access.request_count = self.latest_count = split.count
-        access.traced_lane = lowest_bit(split.requests[split.count - 1].lanes)
-        self.foresee_next()
-        return split
-
-    @cython.cfunc
-    @cython.inline
-    def split_globally(self, split: cython.pointer[Split], addresses: Words) -> cython.void:
-        offsets = split.access.offsets
-        for lane in range(LANES):
-            offsets[lane] = addresses[lane] & (LINE_BYTES - 1)
-        self.coalescer.coalesce(split, addresses)
-        split.step.tally.lookups += split.count
-        for number in range(split.count):
-            split.requests[number].home = self.addresses.home(split.requests[number].line)
 
     @cython.cfunc
     @cython.inline
@@ -226,12 +180,6 @@ class Accesses:
             self.merged_pool.release(access)
         else:
             self.complete(access, now)
-
-
-@cython.cfunc
-@cython.inline
-def foresee_split(split: cython.pointer[Split], count: cython.int) -> cython.void:
-    prefetch_bytes(split, cython.sizeof(Split) - (LANES - count) * cython.sizeof(Request))
 
 
 @cython.cfunc

@@ -7,9 +7,9 @@ if not cython.compiled:
     from simgpu.machine.core.heap import TIE_BITS, Heap
     from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
     from simgpu.machine.core.structs import Access, LanePointers, Register, Time, Word
-    from simgpu.machine.sm.accesses import foresee_split
     from simgpu.machine.sm.agenda import Agenda
     from simgpu.machine.sm.load_store import LoadStoreUnit
+    from simgpu.machine.sm.splitter import foresee_split
     from simgpu.machine.sm.warp import Warp
     from simgpu.machine.values.accesses import access_of
 
