@@ -62,6 +62,7 @@ _HOT_LINES = [
 ]
 _DRAM = [
     _choose("dram.refresh_share", "dram/read", 0.02, 0.04, 0.06, 0.08, 0.11, 0.15, 0.2),
+    _choose("dram.banks", "dram/ld-sectors dram/red-sectors", 16, 32, 64, 128),
     _vary("dram.activate_gap_ns", "dram/ld-sectors"),
     _vary("dram.turnaround_ns", "dram/red-sectors"),
     _choose("atomics.miss_sectors", "dram/red dram/atom", 48, 64, 80, 96, 128, 192, 256, 2**20),
