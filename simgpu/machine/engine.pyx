@@ -12,6 +12,9 @@ cdef extern from *:
     int count_bits "__builtin_popcountll" (unsigned long long) noexcept
     void start_prefetch "__builtin_prefetch" (const void*, int, int) noexcept
 
+cdef enum:
+    SECOND_LEVEL = 2  # of the host's caches. Clang takes only a true constant for it.
+
 ctypedef void (*LaneFunction)(long long*, long long*, long long*, long long*, int) noexcept
 
 BUILT_FROM = SOURCE_DIGEST.decode()

@@ -3,12 +3,10 @@
 import cython
 
 if not cython.compiled:
-    from simgpu.machine.core.builtins import start_prefetch
+    from simgpu.machine.core.builtins import SECOND_LEVEL, start_prefetch
     from simgpu.machine.core.structs import Bytes, OnePointer
 
 HOST_LINE_BYTES = cython.declare(cython.const[cython.longlong], 64)
-#: A burst of prefetches into the first level overflows its buffers, and some hosts drop the rest.
-SECOND_LEVEL = cython.declare(cython.const[cython.int], 2)
 #: Writing here gives a prefetch an effect. GCC drops calls of a function that seems to have none.
 last_prefetched = cython.declare(OnePointer)
 
@@ -16,6 +14,7 @@ last_prefetched = cython.declare(OnePointer)
 @cython.cfunc
 @cython.inline
 def prefetch(place: cython.p_void) -> cython.void:
+    """A burst into the first level would overflow its buffers, and some hosts drop the rest."""
     last_prefetched[0] = place
     start_prefetch(place, False, SECOND_LEVEL)
 

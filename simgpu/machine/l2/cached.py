@@ -20,18 +20,8 @@ if not cython.compiled:
         WRITE,
         to_ticks,
     )
-    from simgpu.machine.core.structs import (
-        Fetch,
-        Gate,
-        Inlet,
-        Line,
-        Mask,
-        Packet,
-        Time,
-    )
-    from simgpu.machine.l2.lookahead import (
-        SliceLookahead,
-    )
+    from simgpu.machine.core.structs import Fetch, Gate, Inlet, Line, Mask, Packet, Time
+    from simgpu.machine.l2.lookahead import SliceLookahead
     from simgpu.machine.l2.ports import send_to_dram
     from simgpu.machine.l2.slice import Slice
     from simgpu.machine.l2.tagged import TaggedSlice
