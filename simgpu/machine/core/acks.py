@@ -4,8 +4,13 @@ import cython
 
 if not cython.compiled:
     from simgpu.machine.core.clock import Component
-    from simgpu.machine.core.heap import Heap
-    from simgpu.machine.core.structs import Access, Time
+    from simgpu.machine.core.constants import NEVER, NONE
+    from simgpu.machine.core.prefetch import prefetch
+    from simgpu.machine.core.structs import Access, Ack, Count, Time
+
+FIRST_ACK_RING = cython.declare(cython.const[cython.longlong], 32)
+#: How far down the ring the host is asked to fetch the accesses.
+ACKS_AHEAD = cython.declare(cython.const[cython.int], 6)
 
 
 @cython.final
@@ -17,11 +22,16 @@ class AckLink:
     """
 
     receiver: Component
-    arrivals: Heap
+    #: When the first arrives, or NEVER.
+    due: Time
+    #: In order of arrival, from `taken` up to `sent`.
+    ring: cython.pointer[Ack]
+    ring_mask: Count
+    taken: Count
+    sent: Count
 
     def __init__(self, receiver: Component) -> None:
-        self.receiver = receiver
-        self.arrivals = Heap(receiver.clock.arena)
+        self.receiver, self.due, self.ring_mask = receiver, NEVER, NONE
         receiver.clock.parts.append(self)
 
     def disconnect(self) -> None:
@@ -29,10 +39,54 @@ class AckLink:
 
     @cython.cfunc
     @cython.inline
+    def at(self, number: Count) -> cython.pointer[Ack]:
+        return self.ring + (number & self.ring_mask)
+
+    @cython.cfunc
+    @cython.inline
     def acknowledge(self, access: cython.pointer[Access], arrival: Time) -> cython.void:
         if finish_request(access, arrival):
-            self.arrivals.push(access.acknowledged, access)
-            self.receiver.nudge_at(access.acknowledged)
+            self.send(access, access.acknowledged)
+
+    @cython.cfunc
+    def send(self, access: cython.pointer[Access], arrival: Time) -> cython.void:
+        """They are sent nearly in order, so few have to make way."""
+        if self.sent - self.taken > self.ring_mask:
+            self.grow()
+        place = self.sent
+        while place > self.taken and self.at(place - 1).time > arrival:
+            self.at(place)[0] = self.at(place - 1)[0]
+            place -= 1
+        self.at(place)[0] = Ack(time=arrival, access=access)
+        self.sent, self.due = self.sent + 1, min(self.due, arrival)
+        self.receiver.nudge_at(arrival)
+
+    @cython.cfunc
+    @cython.inline
+    def pop(self) -> cython.pointer[Access]:
+        self.taken += 1
+        self.due = self.at(self.taken).time if self.taken < self.sent else NEVER
+        prefetch(self.at(self.taken + ACKS_AHEAD).access)
+        prefetch(self.at(self.taken + 2 * ACKS_AHEAD))
+        return self.at(self.taken - 1).access
+
+    @cython.cfunc
+    def grow(self) -> cython.void:
+        size = max(FIRST_ACK_RING, 2 * (self.ring_mask + 1))
+        ring = self.receiver.clock.arena.allocate(size * cython.sizeof(Ack))
+        for number in range(self.taken, self.sent):
+            cython.cast(cython.pointer[Ack], ring)[number & (size - 1)] = self.at(number)[0]
+        self.ring, self.ring_mask = cython.cast(cython.pointer[Ack], ring), size - 1
+
+    @cython.cfunc
+    @cython.inline
+    def foresee(self, accesses: cython.bint) -> cython.void:
+        """Have the host fetch the first few, or their accesses."""
+        for position in range(min(self.sent - self.taken, ACKS_AHEAD + 1)):
+            if accesses:
+                prefetch(self.at(self.taken + position).access)
+            else:
+                prefetch(self.at(self.taken + 2 * position))
 
 
 @cython.cfunc

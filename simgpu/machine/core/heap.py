@@ -7,10 +7,10 @@ if not cython.compiled:
     from simgpu.machine.core.arena import Arena
     from simgpu.machine.core.constants import NEVER
     from simgpu.machine.core.prefetch import prefetch_bytes
-    from simgpu.machine.core.structs import HeapEntry, Word
+    from simgpu.machine.core.structs import Time, Word, Words
 
 FIRST_HEAP_CAPACITY = cython.declare(cython.const[cython.int], 32)
-#: A key may be a time followed by the number of a warp or an SM, which settles ties.
+#: A key is a time followed by the number of a warp or an SM, which settles ties.
 TIE_BITS = cython.declare(cython.const[cython.int], 12)
 
 
@@ -19,77 +19,67 @@ TIE_BITS = cython.declare(cython.const[cython.int], 12)
 @cython.cclass
 class Heap:
     arena: Arena
-    entries: cython.pointer[HeapEntry]
+    keys: Words
     size: cython.int
     capacity: cython.int
-    #: The lowest key, or NEVER.
-    lowest: Word
+    #: The time of the lowest key, or NEVER.
+    first_time: Time
 
     def __init__(self, arena: Arena) -> None:
-        self.arena = arena
-        self.lowest = NEVER
+        self.arena, self.first_time = arena, NEVER
 
     @cython.cfunc
-    def push(self, key: Word, item: cython.p_void) -> cython.void:
+    def push(self, time: Time, number: cython.int) -> cython.void:
         if self.size == self.capacity:
             self.grow()
         self.size += 1
-        self.lift(self.size - 1, key, item)
+        self.lift(self.size - 1, time << TIE_BITS | number)
 
     @cython.cfunc
-    @cython.inline
-    def push_numbered(self, time: Word, number: cython.int) -> cython.void:
-        self.push(time << TIE_BITS | number, cython.NULL)
-
-    @cython.cfunc
-    @cython.inline
-    def first_time(self) -> Word:
-        return self.lowest >> TIE_BITS if self.size else NEVER
-
-    @cython.cfunc
-    @cython.inline
-    def pop_number(self) -> cython.int:
-        number = self.lowest & ((1 << TIE_BITS) - 1)
-        self.pop()
-        return number
-
-    @cython.cfunc
-    def pop(self) -> cython.p_void:
-        entries = self.entries
-        item = entries[0].item
+    def pop(self) -> cython.int:
+        keys, number = self.keys, self.number_at(0)
         self.size -= 1
         if self.size == 0:
-            self.lowest = NEVER
-            return item
+            self.first_time = NEVER
+            return number
         # Sinking the hole to a leaf needs no branch that the host could mispredict.
         hole: cython.int = 0
         while 2 * hole + 1 < self.size:
             child: cython.int = 2 * hole + 1
-            child += 1 if entries[child + 1].key < entries[child].key else 0
-            entries[hole] = entries[child]
+            child += 1 if keys[child + 1] < keys[child] else 0
+            keys[hole] = keys[child]
             hole = child
-        self.lift(hole, entries[self.size].key, entries[self.size].item)
-        return item
+        self.lift(hole, keys[self.size])
+        return number
 
     @cython.cfunc
-    def lift(self, hole: cython.int, key: Word, item: cython.p_void) -> cython.void:
-        entries = self.entries
-        while hole > 0 and key < entries[(hole - 1) >> 1].key:
-            entries[hole] = entries[(hole - 1) >> 1]
+    @cython.inline
+    def time_at(self, position: cython.int) -> Time:
+        return self.keys[position] >> TIE_BITS
+
+    @cython.cfunc
+    @cython.inline
+    def number_at(self, position: cython.int) -> cython.int:
+        return self.keys[position] & ((1 << TIE_BITS) - 1)
+
+    @cython.cfunc
+    def lift(self, hole: cython.int, key: Word) -> cython.void:
+        keys = self.keys
+        while hole > 0 and key < keys[(hole - 1) >> 1]:
+            keys[hole] = keys[(hole - 1) >> 1]
             hole = (hole - 1) >> 1
-        entries[hole].key = key
-        entries[hole].item = item
-        self.lowest = entries[0].key
+        keys[hole] = key
+        self.first_time = self.time_at(0)
 
     @cython.cfunc
     @cython.inline
     def foresee(self, most: cython.int) -> cython.void:
-        prefetch_bytes(self.entries, min(self.size + 1, most) * cython.sizeof(HeapEntry))
+        prefetch_bytes(self.keys, min(self.size + 1, most) * cython.sizeof(Word))
 
     @cython.cfunc
     def grow(self) -> cython.void:
         self.capacity = max(FIRST_HEAP_CAPACITY, 2 * self.capacity)
-        larger = self.arena.allocate(self.capacity * cython.sizeof(HeapEntry))
+        larger = self.arena.allocate(self.capacity * cython.sizeof(Word))
         if self.size:
-            memcpy(larger, self.entries, self.size * cython.sizeof(HeapEntry))
-        self.entries = cython.cast(cython.pointer[HeapEntry], larger)
+            memcpy(larger, self.keys, self.size * cython.sizeof(Word))
+        self.keys = cython.cast(Words, larger)

@@ -278,7 +278,7 @@ Port = cython.struct(
     busy=Time,
 )
 
-HeapEntry = cython.struct(key=Word, item=cython.p_void)
+Ack = cython.struct(time=Time, access=cython.pointer[Access])
 
 #: An input or an output of a crossbar.
 Terminal = cython.struct(

@@ -50,7 +50,7 @@ class Agenda:
     @cython.inline
     def plan(self, warp: Warp, state: cython.int, time: Time) -> cython.void:
         warp.state = state
-        self.heap.push_numbered(time, warp.slot)
+        self.heap.push(time, warp.slot)
 
     @cython.cfunc
     @cython.inline

@@ -77,12 +77,12 @@ class Dispatcher(Component):
         for number in range(self.sm_count):
             later = min(later, self.expect_report(number, horizon))
         while True:
-            report = self.arrivals.first_time()
+            report = self.arrivals.first_time
             dispatch = self.dispatch_time()
             if min(report, dispatch) >= horizon:
                 return min(later, dispatch)
             if report <= dispatch:
-                number = self.arrivals.pop_number()
+                number = self.arrivals.pop()
                 self.take_report(number, report)
                 later = min(later, self.expect_report(number, horizon))
             else:
@@ -94,7 +94,7 @@ class Dispatcher(Component):
         due = cython.cast(Link, self.reports[number]).due
         if due >= horizon:
             return due
-        self.arrivals.push_numbered(due, number)
+        self.arrivals.push(due, number)
         return NEVER
 
     @cython.cfunc

@@ -3,8 +3,8 @@
 import cython
 
 if not cython.compiled:
+    from simgpu.machine.core.acks import AckLink
     from simgpu.machine.core.constants import FETCH, LANES, LINE_BYTES
-    from simgpu.machine.core.heap import TIE_BITS, Heap
     from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
     from simgpu.machine.core.structs import Access, LanePointers, Register, Time, Word
     from simgpu.machine.sm.agenda import Agenda
@@ -21,7 +21,6 @@ REGISTERS_STAGE = cython.declare(cython.const[cython.int], 3)
 SM_STAGES = cython.declare(cython.const[cython.int], 5)
 
 MOST_FORESEEN = cython.declare(cython.const[cython.int], 24)
-MOST_FORESEEN_ACKS = cython.declare(cython.const[cython.int], 160)
 #: Kernels with more registers use only a few of them in each run.
 MOST_FORESEEN_REGISTERS = cython.declare(cython.const[cython.int], 8)
 #: One more than the pointers from a queued warp to the values of its registers.
@@ -29,7 +28,7 @@ QUEUE_LOOKAHEAD = cython.declare(cython.const[cython.int], 3)
 RING_HOST_LINES = cython.declare(cython.const[cython.int], 4)
 POINTERS_PER_HOST_LINE = cython.declare(cython.const[cython.int], 8)
 #: How much of a `Warp` is fetched.
-WARP_BYTES = cython.declare(cython.const[cython.int], 256)
+WARP_BYTES = cython.declare(cython.const[cython.int], 320)
 
 
 @cython.final
@@ -37,13 +36,13 @@ WARP_BYTES = cython.declare(cython.const[cython.int], 256)
 class Lookahead:
     agenda: Agenda
     unit: LoadStoreUnit
-    acks: Heap
+    acks: AckLink
     #: How many instructions are expected to leave the load/store queue.
     expected: cython.int
     warp_count: cython.int
     warps = cython.declare(LanePointers)
 
-    def __init__(self, agenda: Agenda, unit: LoadStoreUnit, acks: Heap) -> None:
+    def __init__(self, agenda: Agenda, unit: LoadStoreUnit, acks: AckLink) -> None:
         self.agenda, self.unit, self.acks = agenda, unit, acks
 
     @cython.cfunc
@@ -52,7 +51,7 @@ class Lookahead:
         if stage == RINGS_STAGE:
             self.foresee_rings(horizon)
         elif stage == ACCESSES_STAGE:
-            self.foresee_accesses(horizon)
+            self.foresee_accesses()
             self.foresee_results(horizon)
         elif stage == WARPS_STAGE:
             self.foresee_warps(horizon)
@@ -91,16 +90,14 @@ class Lookahead:
         prefetch_bytes(agenda.warps_by_slot, len(agenda.warps) * cython.sizeof(cython.p_void))
         prefetch(agenda.queued + (agenda.unqueued & agenda.queued_mask))
         agenda.heap.foresee(2 * MOST_FORESEEN)
-        self.acks.foresee(MOST_FORESEEN_ACKS)
+        self.acks.foresee(False)
 
     @cython.cfunc
-    def foresee_accesses(self, horizon: Time) -> cython.void:
+    def foresee_accesses(self) -> cython.void:
         unit = self.unit
         for position in range(min(self.expected, unit.queue.depth)):
             foresee_split(unit.queued(position), unit.accesses.latest_count)
-        for position in range(min(self.acks.size, MOST_FORESEEN_ACKS)):
-            if self.acks.entries[position].key < horizon:
-                prefetch(self.acks.entries[position].item)
+        self.acks.foresee(True)
 
     @cython.cfunc
     def foresee_results(self, horizon: Time) -> cython.void:
@@ -124,8 +121,8 @@ class Lookahead:
             self.add_warp(self.agenda.queued_slot(position))
         planned = self.agenda.heap
         for position in range(min(planned.size, 2 * MOST_FORESEEN)):
-            if planned.entries[position].key >> TIE_BITS < horizon:
-                self.add_warp(planned.entries[position].key & ((1 << TIE_BITS) - 1))
+            if planned.time_at(position) < horizon:
+                self.add_warp(planned.number_at(position))
 
     @cython.cfunc
     def foresee_owners(self, horizon: Time) -> cython.void:

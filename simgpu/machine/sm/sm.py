@@ -9,7 +9,7 @@ if not cython.compiled:
     from simgpu.machine.core.clock import Clock
     from simgpu.machine.core.constants import NEVER, NONE
     from simgpu.machine.core.prefetch import prefetch
-    from simgpu.machine.core.structs import Access, Count, Step, Time
+    from simgpu.machine.core.structs import Count, Step, Time
     from simgpu.machine.memory.addresses import AddressMap
     from simgpu.machine.sm.fault import TRAPPED
     from simgpu.machine.sm.glimpses import glimpse
@@ -31,7 +31,7 @@ class Sm(BlockHost):
         self, clock: Clock, number: int, half: int, gpu: Gpu, addresses: AddressMap, seed: int
     ) -> None:
         BlockHost.__init__(self, clock, number, half, gpu, addresses, seed)
-        self.lookahead = Lookahead(self.agenda, self.load_store, self.acks.arrivals)
+        self.lookahead = Lookahead(self.agenda, self.load_store, self.acks)
         self.stage_count = SM_STAGES
 
     @cython.cfunc
@@ -39,7 +39,7 @@ class Sm(BlockHost):
         unit, accesses = self.load_store, self.accesses
         return [
             *(self.lookahead, self.agenda, self.agenda.heap, self.issuer, self.locator),
-            *(self.assignments, self.acks, self.acks.arrivals),
+            *(self.assignments, self.acks),
             *(unit, unit.queue, unit.writes, unit.l1, unit.requests, unit.replies),
             *(
                 accesses,
@@ -60,11 +60,11 @@ class Sm(BlockHost):
 
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
-        unit, warps, acks = self.load_store, self.agenda.heap, self.acks.arrivals
+        unit, warps, acks = self.load_store, self.agenda.heap, self.acks
         unit.review_gates()
         while True:
-            arrival = min(unit.replies.due, acks.lowest, self.assignments.due)
-            issue = warps.first_time()
+            arrival = min(unit.replies.due, acks.due, self.assignments.due)
+            issue = warps.first_time
             now = min(arrival, issue, unit.next_time())
             if now >= horizon:
                 next_packet = min(unit.replies.due, self.assignments.due)
@@ -72,7 +72,7 @@ class Sm(BlockHost):
             if arrival == now:
                 self.take_arrival(now)
             elif issue == now:
-                self.run_warp(self.agenda.warp(warps.pop_number()), now)
+                self.run_warp(self.agenda.warp(warps.pop()), now)
             else:
                 self.serve_queue(now, min(arrival, issue, horizon))
 
@@ -91,9 +91,8 @@ class Sm(BlockHost):
     def take_arrival(self, now: Time) -> cython.void:
         if self.load_store.replies.due == now:
             self.load_store.take_reply(now)
-        elif self.acks.arrivals.lowest == now:
-            access = cython.cast(cython.pointer[Access], self.acks.arrivals.pop())
-            self.accesses.take_ack(access, now)
+        elif self.acks.due == now:
+            self.accesses.take_ack(self.acks.pop(), now)
         else:
             packet = self.assignments.first
             self.start_block(cython.cast(Kernel, packet.payload), packet.line, now)
