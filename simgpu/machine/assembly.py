@@ -1,6 +1,7 @@
 """Builds the components from a config, and joins them with links."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
 from simgpu.kernel.workload import Buffer
@@ -91,11 +92,13 @@ class Machine:
         dispatcher.assignments = [sm.assignments for sm in self.sms]
         dispatcher.reports = [sm.reports for sm in self.sms]
 
-    def sm_legs(self, number: int) -> Legs:
-        """Between an SM and the crossbars. The golden ratio spreads any few SMs evenly."""
+    @cached_property
+    def sm_legs(self) -> list[Legs]:
+        """Between each SM and the crossbars. The golden ratio spreads any few SMs evenly."""
         spec = self.gpu.interconnect
-        further = number * GOLDEN_RATIO % 1 * spec.latency_spread_cycles
-        return Legs(*(cycles + further for cycles in legs_of(spec.latency_cycles)))
+        (inward, outward), spread = legs_of(spec.latency_cycles), spec.latency_spread_cycles
+        extras = (number * GOLDEN_RATIO % 1 * spread for number in range(len(self.sms)))
+        return [Legs(inward + further, outward + further) for further in extras]
 
     def join_requests(self) -> engine.Crossbar:
         gpu, spec = self.gpu, self.gpu.interconnect
@@ -104,7 +107,7 @@ class Machine:
         crossbar = engine.Crossbar(self.crossbar_clock, name, shared, spec.blocked_flits)
         flit = self.flit_time(spec.sm_request_bytes_per_cycle, gpu.sm.clock_mhz)
         inputs = [
-            link_in(sm, crossbar, self.sm_legs(n), spec.queue_depth, max(1, flit), flit)
+            link_in(sm, crossbar, self.sm_legs[n], spec.queue_depth, max(1, flit), flit)
             for n, sm in enumerate(self.sms)
         ]
         flit = self.flit_time(spec.slice_request_bytes_per_clock, spec.clock_mhz)
@@ -133,7 +136,7 @@ class Machine:
         flit = self.flit_time(spec.sm_reply_bytes_per_cycle, gpu.sm.clock_mhz)
         interval = ticks(min(1, gpu.load_store.request_cycles))
         outputs = [
-            link_out(crossbar, sm, self.sm_legs(n), spec.queue_depth, interval, flit)
+            link_out(crossbar, sm, self.sm_legs[n], spec.queue_depth, interval, flit)
             for n, sm in enumerate(self.sms)
         ]
         acks = [sm.acks for sm in self.sms]

@@ -8,6 +8,14 @@ from simgpu.machine.counters.stopped import Stopped, cycles
 from simgpu.machine.record import Row
 
 Queues = Iterator[tuple[str, int, engine.Meter]]
+#: Most queues of a small run.
+UNUSED = {
+    "served": 0,
+    "mean_depth": 0.0,
+    "peak_depth": 0,
+    "full_cycles": 0.0,
+    "mean_wait_cycles": 0.0,
+}
 
 
 def main_queues(machine: Machine) -> Queues:
@@ -28,19 +36,24 @@ def side_queues(machine: Machine) -> Queues:
 
 
 def queues(run: Stopped) -> Iterator[Row]:
-    duration = run.duration
     for kind, number, meter in (*main_queues(run.machine), *side_queues(run.machine)):
         yield {
             "queue": f"{kind} {number}",
             "component": kind,
             "number": number,
             "capacity": meter.capacity,
-            "served": meter.served,
-            "mean_depth": min(meter.capacity, meter.waited / duration),
-            "peak_depth": meter.peak,
-            "full_cycles": cycles(meter.full),
-            "mean_wait_cycles": cycles(meter.waited) / max(1, meter.served),
+            **(usage(meter, run.duration) if meter.served or meter.peak else UNUSED),
         }
+
+
+def usage(meter: engine.Meter, duration: int) -> Row:
+    return {
+        "served": meter.served,
+        "mean_depth": min(meter.capacity, meter.waited / duration),
+        "peak_depth": meter.peak,
+        "full_cycles": cycles(meter.full),
+        "mean_wait_cycles": cycles(meter.waited) / max(1, meter.served),
+    }
 
 
 def timeline(run: Stopped) -> Iterator[Row]:

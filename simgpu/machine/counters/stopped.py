@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from simgpu.kernel.workload import Buffer
 from simgpu.machine.assembly import Machine
@@ -20,10 +21,10 @@ class Stopped:
     origin: int
     end: int
 
-    @property
+    @cached_property
     def duration(self) -> int:
         return max(1, self.end - self.origin)
 
     def share(self, busy: float) -> float:
         """Write-backs can go on after the kernel's end, so a part may be busy for longer."""
-        return min(1.0, busy / self.duration)
+        return busy / self.duration if busy < self.duration else 1.0
