@@ -143,7 +143,7 @@ class Controller(Component):
     def find_next_input(self) -> cython.void:
         self.next_arrival = NEVER
         for number in range(len(self.inputs)):
-            due = self.inputs[number].due
+            due = cython.cast(Link, self.inputs[number]).due
             if due < self.next_arrival:
                 self.next_arrival, self.next_input = due, number
 
@@ -184,8 +184,7 @@ class Controller(Component):
     @cython.cfunc
     @cython.inline
     def earliest_start(self, transfer: cython.pointer[Transfer], now: Time) -> Time:
-        turnaround: Time = self.turnaround if transfer.writes != self.writing else 0
-        start = max(now, self.bus_free + turnaround)
+        start = max(now, self.bus_free + (transfer.writes ^ self.writing) * self.turnaround)
         if self.banks[transfer.bank].row == transfer.row:
             return start
         return max(start, self.activation(transfer) + self.row_miss_time)
