@@ -59,6 +59,7 @@ class AckLink:
             place -= 1
         self.at(place)[0] = Ack(time=arrival, access=access)
         self.sent, self.due = self.sent + 1, min(self.due, arrival)
+        prefetch(self.at(self.sent + ACKS_AHEAD))
         self.receiver.nudge_at(arrival)
 
     @cython.cfunc

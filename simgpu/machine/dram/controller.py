@@ -102,7 +102,7 @@ class Controller(Component):
         self.refresh_time = to_ticks(dram.bank_refresh_ns * cycles_per_ns)
         self.refresh_interval = max(1, to_ticks(dram.bank_refresh_interval_ns * cycles_per_ns))
         self.refresh_lead = murmur(number + 1)
-        self.inputs, self.fills, self.stage_count = [], [], 1
+        self.inputs, self.fills, self.stage_count = [], [], 2
 
     def connect(self, reads: Link, writes: Link, fills: Link) -> None:
         self.inputs += [reads, writes]
@@ -130,13 +130,22 @@ class Controller(Component):
 
     @cython.cfunc
     def foresee(self, stage: cython.int) -> cython.void:
-        """Have the host fetch the queue and the banks all at once."""
+        """Have the host fetch the queue and the banks, and then what the arrivals look up."""
+        if stage:
+            self.foresee_rows(self.inputs[0])
+            self.foresee_rows(self.inputs[1])
+            return
         prefetch_bytes(self.transfers, (self.queue.depth + 1) * cython.sizeof(Transfer))
         if self.queue.depth:
             prefetch_bytes(self.banks, min(self.bank_count, FORESEEN_BANKS) * cython.sizeof(Bank))
             self.fills[0].foresee_sending()
         self.inputs[0].foresee_receiving(FORESEEN_PACKETS)
         self.inputs[1].foresee_receiving(FORESEEN_PACKETS)
+
+    @cython.cfunc
+    def foresee_rows(self, link: Link) -> cython.void:
+        for number in range(link.taken, min(link.sent, link.taken + FORESEEN_PACKETS)):
+            self.addresses.expect_local_line(link.at(number).line)
 
     @cython.cfunc
     @cython.inline

@@ -8,7 +8,7 @@ if not cython.compiled:
     from simgpu.machine.core.arena import Arena, ring_size
     from simgpu.machine.core.builtins import count_bits
     from simgpu.machine.core.constants import NEVER
-    from simgpu.machine.core.prefetch import prefetch
+    from simgpu.machine.core.prefetch import prefetch, prefetch_bytes
     from simgpu.machine.core.structs import Count, Fetch, Mask, Packet
 
 #: How far down the line the host is asked to fetch the accesses.
@@ -88,3 +88,4 @@ class AtomicLine:
         """Have the host fetch its first packets, or their accesses."""
         for position in range(min(self.count, ATOMICS_AHEAD)):
             prefetch(self.at(position).payload if accesses else self.at(2 * position))
+        prefetch_bytes(self.at(self.count), ATOMICS_AHEAD * cython.sizeof(Packet))

@@ -20,8 +20,9 @@ if not cython.compiled:
         WRITE,
         to_ticks,
     )
+    from simgpu.machine.core.prefetch import prefetch
     from simgpu.machine.core.structs import Fetch, Gate, Inlet, Line, Mask, Packet, Time
-    from simgpu.machine.l2.lookahead import SliceLookahead
+    from simgpu.machine.l2.lookahead import LINKS_STAGE, RECALL_STAGE, SliceLookahead
     from simgpu.machine.l2.ports import send_to_dram
     from simgpu.machine.l2.slice import Slice
     from simgpu.machine.l2.tagged import TaggedSlice
@@ -185,6 +186,16 @@ class CachedSlice(TaggedSlice):
         state.present |= state.dirty
         state.dirty, state.written = 0, 0
         return True
+
+    @cython.cfunc
+    def foresee(self, stage: cython.int) -> cython.void:
+        TaggedSlice.foresee(self, stage)
+        if stage == LINKS_STAGE and self.has_misses():
+            prefetch(cython.cast(cython.p_void, self.write_backs))
+            prefetch(cython.cast(cython.p_void, self.home_misses.fetches))
+        elif stage == RECALL_STAGE and self.has_misses():
+            prefetch(self.write_backs.batch + self.write_backs.count)
+            prefetch(self.home_misses.fetches.released)
 
     @cython.cfunc
     def take_fill(self, fetch: cython.pointer[Fetch], now: Time) -> cython.void:

@@ -85,10 +85,16 @@ class TaggedSlice(Slice):
                 self.lookahead.gather(self.batch, self.inlet(number), number == NEAR, horizon)
         else:
             self.lookahead.follow(self.batch, self.cache, stage)
-        if stage <= RECALL_STAGE and (self.home_misses.count or self.atomics.count):
+        if stage <= RECALL_STAGE and self.has_misses():
             self.reads[0].foresee_sending()
             self.atomics.foresee(stage == RECALL_STAGE)
             foresee_fills(self.next_fill, stage, horizon)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def has_misses(self) -> cython.bint:
+        return self.home_misses.count or self.atomics.count
 
     @cython.final
     @cython.cfunc

@@ -6,6 +6,7 @@ from simgpu.machine.memory.placement import Placement
 
 if not cython.compiled:
     from simgpu.machine.core.constants import ALL_SECTORS, PAGE_LINE_BITS, SECTOR_BYTES, SECTORS
+    from simgpu.machine.core.prefetch import prefetch
     from simgpu.machine.core.structs import LineNumber, Mask, TableArray
 
 EVEN_SECTORS = cython.declare(cython.const[cython.uint], 0b0101)
@@ -43,6 +44,11 @@ class AddressMap:
     def home(self, line: LineNumber) -> cython.int:
         numbering = self.numberings + self.turns[line >> PAGE_LINE_BITS] * self.slice_count
         return numbering[self.slices[self.position(line)]]
+
+    @cython.cfunc
+    @cython.inline
+    def expect_local_line(self, line: LineNumber) -> cython.void:
+        prefetch(self.ranks + self.position(line))
 
     @cython.cfunc
     @cython.inline

@@ -25,6 +25,9 @@ if not cython.compiled:
     from simgpu.machine.values.integers import murmur
 
 FIRST_TABLE_SLOTS = cython.declare(cython.const[cython.longlong], 1 << 12)
+#: A rebuild moves every entry, so a table grows faster while its memory does not matter.
+FAST_GROWTH = cython.declare(cython.const[cython.int], 8)
+LARGE_TABLE = cython.declare(cython.const[cython.longlong], 1 << 21)
 #: Neighbouring lines hash to neighbouring slots, which share a cache line of the host.
 NEIGHBOUR_BITS = cython.declare(cython.const[cython.int], 3)
 #: A search that collides once ends within these.
@@ -109,7 +112,9 @@ class Backing:
         prefetch_bytes(fresh + FRESH_LOOKAHEAD * LINE_BYTES, LINE_BYTES)
         self.write_initial(line, fresh)
         if 3 * self.touched > 2 * self.slot_count:
-            self.rebuild_table(2 * self.slot_count)
+            self.rebuild_table(
+                self.slot_count * (FAST_GROWTH if self.slot_count < LARGE_TABLE else 2)
+            )
         return fresh
 
     @cython.cfunc

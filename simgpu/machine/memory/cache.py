@@ -168,7 +168,7 @@ class Cache:
     @cython.cfunc
     def install(self, slot: cython.int, line: LineNumber, role: cython.int) -> cython.pointer[Line]:
         state = self.state(slot)
-        if not state.tag:
+        if not slot & ((1 << self.way_bits) - 1):  # An empty set fills its first way first.
             self.note_used(slot >> self.way_bits)
         self.drop(slot)
         self.tags[slot] = state.tag = line + 1
