@@ -173,9 +173,8 @@ class Machine:
 
     def divide_crossbars(self, halves: list[int]) -> None:
         """The halves of a chip can run apart, unless they share a slice, a cluster or the TLB."""
-        is_cluster_split = len(set(zip(self.clusters, halves, strict=True))) > len(
-            set(self.clusters)
-        )
+        cluster_halves = set(zip(self.clusters, halves, strict=True))
+        is_cluster_split = len(cluster_halves) > len(set(self.clusters))
         if 2 * self.gpu.l2.pairs != len(self.slices) or is_cluster_split:
             return
         slice_halves = [0] * self.gpu.l2.pairs + [1] * self.gpu.l2.pairs

@@ -121,6 +121,15 @@ class Link(Meter):
 
     @cython.cfunc
     @cython.inline
+    def arrived_before(self, time: Time) -> Count:
+        """The number of the first packet that is not taken and does not arrive before then."""
+        number = self.taken
+        while number < self.sent and self.at(number).time < time:
+            number += 1
+        return number
+
+    @cython.cfunc
+    @cython.inline
     def admits(self, gate: cython.pointer[Gate], now: Time) -> cython.bint:
         """Whether it takes a packet now. If not, the gate closes until it does."""
         if self.credit <= now:

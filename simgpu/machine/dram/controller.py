@@ -27,6 +27,7 @@ if not cython.compiled:
     from simgpu.machine.memory.addresses import AddressMap, widen_sectors
     from simgpu.machine.values.integers import murmur
 
+ROWS_STAGE = cython.declare(cython.const[cython.int], 1)
 FORESEEN_PACKETS = cython.declare(cython.const[cython.int], 24)
 FORESEEN_BANKS = cython.declare(cython.const[cython.uint], 64)
 
@@ -102,7 +103,7 @@ class Controller(Component):
         self.refresh_time = to_ticks(dram.bank_refresh_ns * cycles_per_ns)
         self.refresh_interval = max(1, to_ticks(dram.bank_refresh_interval_ns * cycles_per_ns))
         self.refresh_lead = murmur(number + 1)
-        self.inputs, self.fills, self.stage_count = [], [], 2
+        self.inputs, self.fills, self.stage_count = [], [], ROWS_STAGE + 1
 
     def connect(self, reads: Link, writes: Link, fills: Link) -> None:
         self.inputs += [reads, writes]
@@ -131,7 +132,7 @@ class Controller(Component):
     @cython.cfunc
     def foresee(self, stage: cython.int) -> cython.void:
         """Have the host fetch the queue and the banks, and then what the arrivals look up."""
-        if stage:
+        if stage == ROWS_STAGE:
             self.foresee_rows(self.inputs[0])
             self.foresee_rows(self.inputs[1])
             return
@@ -207,6 +208,7 @@ class Controller(Component):
             if best_start == now:
                 break
             transfer = self.transfers + position
+            # A request for a closed row cannot start before this.
             first_opening = max(transfer.admitted, self.next_activate) + self.row_miss_time
             if best_start > first_opening or self.banks[transfer.bank].row == transfer.row:
                 start = self.earliest_start(transfer, now)

@@ -191,6 +191,7 @@ class CachedSlice(TaggedSlice):
     def foresee(self, stage: cython.int) -> cython.void:
         TaggedSlice.foresee(self, stage)
         if stage == LINKS_STAGE and self.has_misses():
+            self.reads[0].foresee_sending()
             prefetch(cython.cast(cython.p_void, self.write_backs))
             prefetch(cython.cast(cython.p_void, self.home_misses.fetches))
         elif stage == RECALL_STAGE and self.has_misses():

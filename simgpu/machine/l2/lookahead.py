@@ -131,7 +131,7 @@ class SliceLookahead:
         if request.first != NONE:
             batch.requests[batch.searches].packet = packet
             batch.searches += self.search(packet, request, cache)
-        elif cache.lines[packet.destination].tag == packet.line + 1:
+        elif cache.has_at(packet.destination, packet.line):
             expect_bytes(packet, cache)
         else:
             request.memo.high_bits = 0
@@ -207,9 +207,7 @@ def foresee_fills(link: Link, stage: cython.int, horizon: Time) -> cython.void:
     if stage == LINKS_STAGE:
         link.foresee_receiving(BATCH_SIZE)
         return
-    for number in range(link.served, link.sent):
-        if link.at(number).time >= horizon:
-            break
+    for number in range(link.taken, link.arrived_before(horizon)):
         fetch = fetch_of(link.at(number))
         if stage == GATHER_STAGE:
             prefetch(fetch)

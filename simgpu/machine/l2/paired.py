@@ -28,6 +28,7 @@ if not cython.compiled:
     )
     from simgpu.machine.l2.ports import bridge_request_output
     from simgpu.machine.l2.slice import NEAR
+    from simgpu.machine.l2.tagged import TaggedSlice
     from simgpu.machine.memory.cache import COPY, MAY_BE_COPIED, UNCOPIED, fill_line, holds
     from simgpu.machine.memory.misses import MissTable
     from simgpu.machine.values.accesses import fetch_of, perform
@@ -62,7 +63,7 @@ class PairedSlice(CachedSlice):
         bridge = self.to_partner, self.from_partner, self.drops_in
         return [*CachedSlice.prepare(self), *bridge, self.copy_misses]
 
-    def inherit(self, earlier: CachedSlice) -> None:
+    def inherit(self, earlier: TaggedSlice) -> None:
         CachedSlice.inherit(self, earlier)
         paired = cython.cast(PairedSlice, earlier)
         self.has_copies, self.has_shared = paired.has_copies, paired.has_shared

@@ -9,7 +9,6 @@ if not cython.compiled:
     from simgpu.machine.core.link import Link
     from simgpu.machine.core.prefetch import prefetch
     from simgpu.machine.core.structs import Batch, Inlet, Line, LineNumber, Packet
-    from simgpu.machine.l2.cached import CachedSlice
     from simgpu.machine.l2.lookahead import (
         GATHER_STAGE,
         LINKS_STAGE,
@@ -42,7 +41,7 @@ class TaggedSlice(Slice):
     def prepare(self) -> list[object]:
         return [*Slice.prepare(self), self.cache]
 
-    def inherit(self, earlier: "CachedSlice") -> None:
+    def inherit(self, earlier: "TaggedSlice") -> None:
         """Start with the lines that a slice held at the end of an earlier run."""
         self.cache.inherit(earlier.cache)
 
@@ -65,9 +64,8 @@ class TaggedSlice(Slice):
     @cython.inline
     def line_of(self, packet: cython.pointer[Packet]) -> cython.pointer[Line]:
         """The line that a request is for, or NULL. Looking ahead has mostly found it."""
-        guess = self.cache.lines + packet.destination
-        if cython.likely(guess.tag == packet.line + 1):
-            return guess
+        if cython.likely(self.cache.has_at(packet.destination, packet.line)):
+            return self.cache.lines + packet.destination
         return self.cache.look_up(self.set_of(packet.line), packet.line)
 
     @cython.cfunc
@@ -86,7 +84,6 @@ class TaggedSlice(Slice):
         else:
             self.lookahead.follow(self.batch, self.cache, stage)
         if stage <= RECALL_STAGE and self.has_misses():
-            self.reads[0].foresee_sending()
             self.atomics.foresee(stage == RECALL_STAGE)
             foresee_fills(self.next_fill, stage, horizon)
 

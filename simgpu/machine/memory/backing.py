@@ -59,9 +59,8 @@ class Backing:
         self.owner_of_page = cython.cast(cython.p_ushort, owners)
         for number, buffer in enumerate(buffers):
             first = first_pages[number]
-            self.initial[number].start = (
-                first << PAGE_LINE_BITS << LINE_BITS
-            ) + buffer.offset_bytes
+            page_start = first << PAGE_LINE_BITS << LINE_BITS
+            self.initial[number].start = page_start + buffer.offset_bytes
             for page in range(first, first_pages[number + 1]):
                 self.owner_of_page[page] = number
         shelves = arena.allocate(MOST_SHELVES * cython.sizeof(cython.p_void))
@@ -112,9 +111,8 @@ class Backing:
         prefetch_bytes(fresh + FRESH_LOOKAHEAD * LINE_BYTES, LINE_BYTES)
         self.write_initial(line, fresh)
         if 3 * self.touched > 2 * self.slot_count:
-            self.rebuild_table(
-                self.slot_count * (FAST_GROWTH if self.slot_count < LARGE_TABLE else 2)
-            )
+            growth = FAST_GROWTH if self.slot_count < LARGE_TABLE else 2
+            self.rebuild_table(self.slot_count * growth)
         return fresh
 
     @cython.cfunc

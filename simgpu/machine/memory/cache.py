@@ -112,6 +112,12 @@ class Cache:
 
     @cython.cfunc
     @cython.inline
+    def has_at(self, guess: cython.uint, line: LineNumber) -> cython.bint:
+        """Whether a line is at that place in `lines`."""
+        return self.lines[guess].tag == line + 1
+
+    @cython.cfunc
+    @cython.inline
     def look_up(self, first: cython.int, line: LineNumber) -> cython.pointer[Line]:
         slot = self.find(first, line)
         return cython.NULL if slot == NONE else self.state(slot)

@@ -53,11 +53,11 @@ class Accesses(Splitter):
     narrow_pool: Pool
     wide_pool: Pool
     merged_pool: Pool
+    #: Of the latest access. The next is likely to be the same.
+    latest_pool: Pool
     fences: Fences
     agenda: Agenda
     in_flight: cython.int
-    #: Of the latest access. The next is likely to be the same.
-    latest_pool: Pool
     #: How many of those were issued before `marked`.
     marked: Time
     older: cython.int

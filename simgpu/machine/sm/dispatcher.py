@@ -99,7 +99,7 @@ class Dispatcher(Component):
 
     @cython.cfunc
     def dispatch_time(self) -> Time:
-        if self.kernel is None or self.next_block == self.kernel.blocks or not self.vacancies:
+        if self.kernel is None or self.kernel.is_dispatched or not self.vacancies:
             return NEVER
         return self.free
 
@@ -137,7 +137,7 @@ class Dispatcher(Component):
         if was_idle and not self.resident[number]:
             self.working[number] = False
             self.working_count -= 1
-            if not self.working_count and self.next_block == self.kernel.blocks:
+            if not self.working_count and self.kernel.is_dispatched:
                 self.start_next_kernel()
             elif not self.working_count:
                 self.vacancies = self.sm_count * self.kernel.blocks_per_sm

@@ -103,10 +103,8 @@ class Lookahead:
     def foresee_results(self, horizon: Time) -> cython.void:
         replies = self.unit.replies
         last: cython.p_void = cython.NULL
-        for number in range(replies.served, replies.sent):
+        for number in range(replies.taken, replies.arrived_before(horizon)):
             packet = replies.at(number)
-            if packet.time >= horizon:
-                break
             if packet.payload != last:
                 last = packet.payload
                 prefetch(last)
@@ -128,10 +126,8 @@ class Lookahead:
     def foresee_owners(self, horizon: Time) -> cython.void:
         """The warps that replies are for."""
         replies = self.unit.replies
-        for number in range(replies.served, replies.sent):
+        for number in range(replies.taken, replies.arrived_before(horizon)):
             packet = replies.at(number)
-            if packet.time >= horizon:
-                break
             access = cython.cast(cython.pointer[Access], packet.payload)
             if packet.kind != FETCH and access.unfinished == 1:
                 self.add_warp(access.warp)

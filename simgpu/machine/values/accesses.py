@@ -63,6 +63,8 @@ def update_run(
 @cython.inline
 def fills_line(access: cython.pointer[Access], lanes: Mask, size: cython.int) -> cython.bint:
     """Whether consecutive lanes cover a line in order, so that it can be handled as one run."""
+    if not lanes & (lanes - 1):
+        return False
     first = lowest_bit(lanes)
     if size < BANK_BYTES or lanes >> first != (ONE << (LINE_BYTES // size)) - 1:
         return False
@@ -87,7 +89,7 @@ def update_lanes(
     size = width * format.size
     returns: cython.bint = access.step.kind == ATOMIC
     data = access.step.constant_data or cython.cast(Bytes, access.data)
-    if lanes & (lanes - 1) and fills_line(access, lanes, size):
+    if fills_line(access, lanes, size):
         operands, count = data + lowest_bit(lanes) * size, LINE_BYTES // format.size
         return update_run(line, operands, count, operation, format, flushes, returns)
     changed: cython.bint = False
@@ -168,7 +170,7 @@ def update_any(
 @cython.cfunc
 def read_lanes(access: cython.pointer[Access], lanes: Mask, line: Bytes) -> cython.void:
     size = access.step.lane_bytes
-    if lanes & (lanes - 1) and fills_line(access, lanes, size):
+    if fills_line(access, lanes, size):
         memcpy(access.data + lowest_bit(lanes) * size, line, LINE_BYTES)
         return
     while lanes:
