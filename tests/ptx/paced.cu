@@ -41,3 +41,13 @@ KERNEL spills(float* y, int n) {
   for (int i = 0; i < n; i++) own[i] = i;
   y[threadIdx.x] = own[threadIdx.x];
 }
+
+KERNEL copies_beside_arithmetic(float* y, int n) {
+  __shared__ float tile[32];
+  const unsigned place = __cvta_generic_to_shared(tile + threadIdx.x);
+  repeat(y, n, [=](float x) {
+    asm volatile("cp.async.wait_all; cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(place), "l"(y));
+    for (int i = 0; i < 60; i++) x = x * x + .25f;
+    return x;
+  });
+}

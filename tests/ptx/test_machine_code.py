@@ -110,3 +110,11 @@ def test_a_local_array_that_ptxas_keeps_in_registers_makes_no_traffic(launch, co
     result = launch(kernel, changes={"issue.costs": costs}, y=np.zeros(32, np.uint32))
     assert result.buffer("y").tolist() == list(range(32))
     assert result.summary["requests"].item() == requests
+
+
+def test_the_padding_before_a_copy_does_not_pass_for_an_unrolled_loop(paced):
+    short, long = (
+        paced("copies_beside_arithmetic", y=np.zeros(32, np.float32), n=n) for n in (1, 11)
+    )
+    more = long.summary["warp_instructions"].item() - short.summary["warp_instructions"].item()
+    assert 10 * 60 < more < 10 * 80

@@ -76,6 +76,7 @@ PINS = {
         "held/colour_graph": -5,  # a store on the way out of a loop
         "held/skin_vertices": -2,  # stores to a struct's fields, from a full queue
         "held/correlate_antennas": -6.5,  # `wmma` loads in the order of the machine code
+        "held/nearest_codeword": -9.5,  # loads that ptxas moves behind a `wgmma`
     },
     "gtx275": {"coalesced/red-1": -33},
     "k20x": {"atomic_latency/global-32": -87},

@@ -8,7 +8,7 @@ from itertools import pairwise
 from simgpu.kernel.builder import Code, Label, PendingAtomic
 from simgpu.kernel.operations import Opcode
 from simgpu.kernel.passes.charges import BARE_COST, add_costs
-from simgpu.kernel.passes.scheduling import follow_ranks, schedule
+from simgpu.kernel.passes.scheduling import Task, follow_ranks, schedule
 from simgpu.kernel.program import Instruction, Operand
 from simgpu.kernel.ptx.flow.graph import Block, keep_in_loops
 from simgpu.kernel.ptx.flow.predication import predicate_branches
@@ -19,6 +19,7 @@ from simgpu.kernel.ptx.sass.attribution import MachineCost, Made, attribute, cou
 from simgpu.kernel.ptx.sass.fetches import Fetches
 from simgpu.kernel.ptx.sass.mnemonics import TAKEN_CONFLICT_CYCLES, TAKEN_CYCLES
 from simgpu.kernel.ptx.sass.pacing import MachineInstruction
+from simgpu.kernel.ptx.sass.sinking import sink
 from simgpu.kernel.ptx.sass.slow_paths import slow_path
 from simgpu.kernel.ptx.sass.vectors import note_registers, note_vectors
 from simgpu.kernel.ptx.values.emitter import Emitter, Step
@@ -58,7 +59,7 @@ class Charges:
             order = schedule(tasks)  # No one copy has its order.
         else:
             note_vectors(made)
-            order = follow_ranks(tasks, list(_ranks(steps, carriers)))
+            order = _machine_order(steps, tasks, list(_ranks(steps, carriers)))
         costs, unpaid = _costs_by_step(made), MachineCost()
         for _ in range(block.passes * (block.branch_line in self._made)):
             costs[None].add(self._made[block.branch_line].cost())
@@ -130,6 +131,14 @@ def _carrier(steps: Sequence[Step]) -> Step:
     """The step of a statement that stands for its machine code."""
     accesses = [step for step in steps if step.instruction.access]
     return (accesses or [step for step in steps if step.instruction.slots] or steps)[-1]
+
+
+def _machine_order(
+    steps: Sequence[Step], tasks: Sequence[Task], ranks: Sequence[float]
+) -> Iterator[int]:
+    sunk = sink([step.instruction for step in steps], tasks, ranks)
+    order = follow_ranks([tasks[at] for at in sunk], [ranks[at] for at in sunk])
+    return (sunk[at] for at in order)
 
 
 def _ranks(steps: Sequence[Step], carriers: Mapping[Step, Made]) -> Iterator[float]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from simgpu.kernel.ptx.sass.mnemonics import PADDING
+
 _ITEM = re.compile(
     r"""//\#\#\ File\ .*,\ line\ (?P<line>\d+)
     | ^(?P<label>\S+):$
@@ -19,6 +21,8 @@ _USUAL_ROUTINE = re.compile(r"(div|rem)_[su]\d+$")
 _TRANSFERS = ("BRA", "BRX", "EXIT", "RET")
 #: It goes aside, to a copy of a collective that gathers the lanes, only if they have parted.
 _IF_DIVERGED = "BRA.DIV"
+#: ptxas pads the way to a `cp.async` or a proxy fence with loads that no lane makes.
+_NEVER = "@!PT "
 _CONTROL_SHIFT = 41
 #: At a fixed place. Bank 0 has the arguments, which come with the launch.
 _CONSTANT = re.compile(r"c\[0x([1-9a-f])\]\[(?:0x([0-9a-f]+)|U?RZ)\]")
@@ -117,7 +121,8 @@ def _basic_blocks(text: str) -> Iterator[Labelled]:
             continue
         if item["name"] and item["name"] != "NOP":
             control = int(item["control"], 16) >> _CONTROL_SHIFT
-            listed = Listed(line, item["name"], item["operands"], control, number)
+            name = PADDING if item["guard"] == _NEVER and item["name"] == "LDS" else item["name"]
+            listed = Listed(line, name, item["operands"], control, number)
             block.append(listed._replace(is_guarded=True) if item["guard"] else listed)
         if item["label"] or item["name"].startswith(_TRANSFERS):
             yield label, block
