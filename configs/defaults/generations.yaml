@@ -95,6 +95,11 @@ pipes.load_store_lanes:
   sm_80: 32                           # datasheet
   sm_90: 32                           # measured
 
+sm.tensor_clock_share:
+  sm_10: 1                            # assumed
+  sm_90: 0.91                         # measured: 1,800 MHz of 1,980
+  sm_100: 1                           # assumed
+
 dispatch.launch_cycles:
   sm_10: 3000                         # assumed: as on an H200
   sm_90: 2800                         # measured: between launches in one stream

@@ -29,7 +29,8 @@ issue:
   fence_flushes: true                 # measured
 
 dispatch:
-  block_cycles: 1.2                   # measured
+  block_cycles: 1.15                  # measured
+  hand_out_cycles: 0.2                # measured: by when the first blocks start
   latency_cycles: 140                 # measured: from a block's end to the next one's start
   jitter_cycles: 16                   # assumed
 
@@ -106,6 +107,7 @@ l2:
   repeated_store_clocks: 2            # measured
   store_lock_clocks: 64               # fitted
   store_wait_clocks: 3                # measured: stores to four lines of a slice
+  stores_wait_for_fills: true         # measured: by loads and stores that share lines
   merged_reads: 4                     # measured
   merged_reads_per_clock: 2           # measured
   halves: 2                           # measured

@@ -37,6 +37,9 @@ class Block(BaseModel):
 class Sm(Block):
     count: Units = Field(description="Streaming multiprocessors")
     clock_mhz: Megahertz = Field(description="The clock that `clock()` and all cycles count")
+    tensor_clock_share: Annotated[float, Field(ge=0.5, le=1)] = Field(
+        description="What is left of that clock in a run that uses tensor cores"
+    )
     max_warps: Units = Field(description="Resident warps per SM")
     max_blocks: Units = Field(description="Resident blocks per SM")
     max_threads_per_block: Units = Field(description="The largest block")
@@ -145,7 +148,11 @@ class Dispatch(Block):
     )
     launch_cycles: Delay = Field(description="From the end of a kernel to the start of the next")
     block_cycles: Delay = Field(
-        description="The time to start one block. The chip starts one at a time"
+        description="The dispatcher's time for each block. It takes one at a time"
+    )
+    hand_out_cycles: Delay = Field(
+        default=0,
+        description="If not 0, blocks start this far apart, and take `block_cycles` as they end",
     )
     latency_cycles: Annotated[float, Field(ge=1, le=1_000_000), Role.LATENCY] = Field(
         description="From the dispatcher to an SM, and back"
@@ -271,7 +278,7 @@ class SmNetwork(Block):
         default=82, description="One way, from one SM to another"
     )
     bytes_per_cycle: Rate = Field(
-        default=24, description="The rate of an SM's link to other SMs, each way"
+        default=21, description="The rate of an SM's link to other SMs, each way"
     )
     queue_depth: Depth = Field(default=16, description="Packets waiting at each end of a link")
 
@@ -405,6 +412,10 @@ class L2(Block):
     )
     store_wait_clocks: Delay = Field(
         default=1_000_000, description="The longest that a store then waits after the one before it"
+    )
+    stores_wait_for_fills: bool = Field(
+        default=False,
+        description="Whether a store stalls its slice while part of its line is being fetched",
     )
     merged_reads: Units = Field(
         default=1, description="Equal reads, close in time, that share one reply's time on the wire"

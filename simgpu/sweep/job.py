@@ -8,6 +8,7 @@ from typing import Any
 from simgpu.errors import ScenarioError
 from simgpu.estimate import Estimator, Measure, Part
 from simgpu.kernel import compile_workload
+from simgpu.kernel.launching import at_working_clock
 from simgpu.kernel.workload import Workload
 from simgpu.machine import simulate
 from simgpu.machine.record import Record
@@ -77,7 +78,7 @@ def simulate_scenario(
 ) -> Record:
     """`measure` times the parts of an estimate. Without it they run here, one after another."""
     seed = scenario.seed if scenario.machine_seed is None else scenario.machine_seed
-    gpu, warm = scenario.gpu, scenario.cache == "warm"
+    gpu, warm = at_working_clock(scenario.gpu, workload.launches), scenario.cache == "warm"
     in_full = partial(
         simulate,
         gpu,

@@ -16,6 +16,7 @@ if not cython.compiled:
     from simgpu.machine.engine.latencies import LATENCY_BUCKETS, bucket_middle
     from simgpu.machine.engine.types import Bytes, Time, Word, Words
     from simgpu.machine.execution.actions import (
+        BLOCK_FENCE,
         FENCE,
         FUNCTIONS,
         MEMORY,
@@ -81,6 +82,8 @@ class Code:
     #: Whether it has a compare-and-swap.
     swaps: cython.bint
     has_fence: cython.bint
+    #: By a fence of any scope.
+    orders_memory: cython.bint
     #: Whether it has a `wgmma`.
     multiplies_in_memory: cython.bint
     #: Whether it uses the barrier of a cluster.
@@ -109,6 +112,7 @@ class Code:
         step.index = step - self.steps
         step.action = action_of(instruction)
         self.has_fence |= step.action == FENCE
+        self.orders_memory |= step.action in (FENCE, BLOCK_FENCE)
         step.slots, step.depth = instruction.slots, instruction.depth
         step.destination, step.yields = instruction.destination, instruction.yields
         step.synchronises = instruction.synchronises

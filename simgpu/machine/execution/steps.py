@@ -24,6 +24,9 @@ if not cython.compiled:
     from simgpu.machine.execution.values.formats import decode
     from simgpu.machine.execution.warp import RESULT_ROW, Warp, scratch_row
 
+#: Any other loop that reads memory gives turns this many times less often, so that none can starve.
+PLAIN_PATIENCE = cython.declare(cython.const[cython.int], 256)
+
 
 @cython.cfunc
 @cython.inline
@@ -88,6 +91,7 @@ def pass_access(warp: Warp, step: cython.pointer[Step], locator: Locator) -> cyt
     """Go on from an access that has been located and issued."""
     if step.target_count:
         warp.polled, warp.last_poll = True, warp.pc
+        warp.watched |= step.is_strong
     if warp.search.probes_left:
         note_buffers(warp, step, locator.buffers)
     warp.go_to(warp.pc + 1)
@@ -128,17 +132,25 @@ def take_branch(warp: Warp, step: cython.pointer[Step], taken: Mask, now: Time) 
 def share_warp(warp: Warp, looping: Mask) -> cython.bint:
     """A loop that polls memory gives the waiting lanes turns. Return False while one is owed."""
     may_yield: cython.bint = warp.waiting != 0 and warp.polled and warp.spins_per_turn > 0
-    warp.polled = False
+    patience = warp.spins_per_turn * (1 if seems_to_spin(warp) else PLAIN_PATIENCE)
+    warp.polled = warp.watched = False
     if not may_yield:
         return True
     warp.spins += 1
     # ptxas puts a YIELD into a loop that retries an atomic.
     retries: cython.bint = warp.code.steps[warp.last_poll].kind == ATOMIC
     # If the lanes that looped have just had their turn, the lowest must now have a pass.
-    if (warp.spins < warp.spins_per_turn and not retries) or not warp.active & looping:
+    if (warp.spins < patience and not retries) or not warp.active & looping:
         return False
     warp.give_turn(retries)
     return True
+
+
+@cython.cfunc
+@cython.inline
+def seems_to_spin(warp: Warp) -> cython.bint:
+    """ptxas takes it that plain loads bring no news, unless a fence comes between them."""
+    return warp.watched or warp.code.orders_memory or not warp.code.is_disassembled
 
 
 @cython.cfunc

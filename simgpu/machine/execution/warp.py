@@ -57,6 +57,8 @@ class Warp(Paths):
     local: Bytes
     #: Whether it has read memory in this pass of a loop, and at which instruction it last did.
     polled: cython.bint
+    #: Whether one of those reads was meant to see other threads' writes.
+    watched: cython.bint
     last_poll: cython.int
     #: The branch that closed its latest pass.
     loop_end: cython.int
@@ -83,7 +85,7 @@ class Warp(Paths):
     def start(self, lanes: Mask) -> cython.void:
         self.start_paths(lanes)
         self.last_poll = self.loop_end = NONE
-        self.polled = False
+        self.polled = self.watched = False
         self.cluster_arrivals = 0
         self.search.probes_left, self.search.repeats, self.search.moved = 0, False, True
         for number in range(self.code.register_count):

@@ -172,7 +172,7 @@ class Run:
     def end_of_work(self) -> int:
         exits = (sm.residents.last_exit for sm in self.machine.sms)
         writes = (slice_.responder.last_write for slice_ in self.machine.slices)
-        return max(self.origin, *exits, *writes)
+        return max(self.origin, self.machine.dispatcher.retired - self.origin, *exits, *writes)
 
     def running_launch(self) -> Launch:
         kernel = self.machine.dispatcher.kernel

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from simgpu.errors import ScenarioError
+from simgpu.kernel.launching import at_working_clock
 from simgpu.kernel.workload import Buffer, Workload
 from simgpu.machine.compiled import native
 from simgpu.machine.gpu.network.placement import lay_out
@@ -229,8 +230,9 @@ class Session:
         workload, named = self._translations.exact(call), name_allocations(call, self.memory)
         [launch], allocations = workload.launches, self.memory.for_launch(named)
         is_large = launch.blocks * launch.threads >= LARGE_GRID
+        gpu = at_working_clock(self.gpu, workload.launches)
         machine = Machine(
-            self.gpu, workload.buffers, self.seed, huge_pages=is_large, allocations=allocations
+            gpu, workload.buffers, self.seed, huge_pages=is_large, allocations=allocations
         )
         if earlier:
             machine.inherit_caches(earlier)

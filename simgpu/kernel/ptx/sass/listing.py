@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from simgpu.kernel.ptx.sass.mnemonics import PADDING
-
 _ITEM = re.compile(
     r"""//\#\#\ File\ .*,\ line\ (?P<line>\d+)
     | ^(?P<label>\S+):$
@@ -22,7 +20,7 @@ _TRANSFERS = ("BRA", "BRX", "EXIT", "RET")
 #: It goes aside, to a copy of a collective that gathers the lanes, only if they have parted.
 _IF_DIVERGED = "BRA.DIV"
 #: ptxas pads the way to a `cp.async` or a proxy fence with loads that no lane makes.
-_NEVER = "@!PT "
+_NEVER, _PADDING = "@!PT ", "PADDING"
 _CONTROL_SHIFT = 41
 #: At a fixed place. Bank 0 has the arguments, which come with the launch.
 _CONSTANT = re.compile(r"c\[0x([1-9a-f])\]\[(?:0x([0-9a-f]+)|U?RZ)\]")
@@ -121,7 +119,7 @@ def _basic_blocks(text: str) -> Iterator[Labelled]:
             continue
         if item["name"] and item["name"] != "NOP":
             control = int(item["control"], 16) >> _CONTROL_SHIFT
-            name = PADDING if item["guard"] == _NEVER and item["name"] == "LDS" else item["name"]
+            name = _PADDING if item["guard"] == _NEVER and item["name"] == "LDS" else item["name"]
             listed = Listed(line, name, item["operands"], control, number)
             block.append(listed._replace(is_guarded=True) if item["guard"] else listed)
         if item["label"] or item["name"].startswith(_TRANSFERS):

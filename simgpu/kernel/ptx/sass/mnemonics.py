@@ -2,9 +2,6 @@
 
 from simgpu.kernel.operations import Pipe
 
-#: Our name for a load that no lane ever makes. It takes its turn at the load/store unit.
-PADDING = "PADDING"
-
 _MNEMONICS = {
     Pipe.INTEGER: (
         "IADD3 IADD IABS IMNMX VIMNMX VIMNMX3 VIADDMNMX ISETP LEA LOP3 PLOP3 SHF SGXT BMSK PRMT "
@@ -15,8 +12,7 @@ _MNEMONICS = {
     Pipe.DOUBLE: "DADD DMUL DFMA DSETP",
     Pipe.SPECIAL: "MUFU F2F F2I I2F FRND POPC FLO BREV FCHK",
     Pipe.LOAD_STORE: (
-        "SHFL REDUX MATCH LDS STS LDG STG LD ST LDL STL LDSM STSM LDGSTS ATOMS ATOMG ATOM REDG RED "
-        + PADDING
+        "SHFL REDUX MATCH LDS STS LDG STG LD ST LDL STL LDSM STSM LDGSTS ATOMS ATOMG ATOM REDG RED"
     ),
 }
 _PIPES = {name: pipe for pipe, names in _MNEMONICS.items() for name in names.split()}

@@ -37,6 +37,11 @@ class Dispatcher(Component):
     vacancies: Count
     free: Time
     block_time: Time
+    #: It takes note of one finished block at a time. When it has done so for the latest.
+    retire_time: Time
+    retired = cython.declare(Time, visibility="readonly")
+    #: When blocks ended that no other waits for. SMs may report those out of order.
+    last_ends: Heap
     launch_time: Time
     #: When each kernel was launched.
     launch_times = cython.declare(list, visibility="readonly")
@@ -52,11 +57,14 @@ class Dispatcher(Component):
     def __init__(self, clock: Clock, gpu: Gpu) -> None:
         Component.__init__(self, clock, "dispatcher")
         self.sm_count, self.block_time = gpu.sm.count, to_ticks(gpu.dispatch.block_cycles)
+        if gpu.dispatch.hand_out_cycles:
+            self.retire_time = self.block_time
+            self.block_time = to_ticks(gpu.dispatch.hand_out_cycles)
         self.sm_start_time = to_ticks(gpu.dispatch.sm_start_cycles)
         self.free = to_ticks(gpu.dispatch.start_cycles)
         self.launch_time = to_ticks(gpu.dispatch.launch_cycles)
         self.in_waves = gpu.dispatch.in_waves
-        self.arrivals = Heap(clock.arena)
+        self.arrivals, self.last_ends = Heap(clock.arena), Heap(clock.arena)
         size = self.sm_count * cython.sizeof(cython.int)
         self.resident = cython.cast(cython.p_int, clock.arena.allocate(size))
         self.working = cython.cast(cython.p_int, clock.arena.allocate(size))
@@ -76,7 +84,11 @@ class Dispatcher(Component):
 
     @cython.cfunc
     def start_next_kernel(self) -> cython.void:
+        while self.last_ends.size:
+            self.retire(self.last_ends.first_time)
+            self.last_ends.pop()
         if self.kernel is not None:
+            self.free = max(self.free, self.retired)
             self.kernel.block_arena = None
             self.free += self.launch_time if self.kernels else 0
         self.kernel = self.kernels.pop() if self.kernels else None
@@ -88,13 +100,15 @@ class Dispatcher(Component):
     @cython.ccall
     def advance(self, horizon: Time) -> Time:
         later: Time = NEVER
+        while self.arrivals.size:
+            self.arrivals.pop()
         for number in range(self.sm_count):
             later = min(later, self.expect_report(number, horizon))
         while True:
-            report = self.arrivals.first_time
+            report = self.report_time()
             dispatch = self.dispatch_time()
             if min(report, dispatch) >= horizon:
-                return min(later, dispatch)
+                return min(later, report, dispatch)
             if report <= dispatch:
                 number = self.arrivals.pop()
                 self.take_report(number, report)
@@ -112,6 +126,16 @@ class Dispatcher(Component):
             return due
         self.arrivals.push(due, number)
         return NEVER
+
+    @cython.cfunc
+    def report_time(self) -> Time:
+        if self.kernel is None or self.kernel.is_dispatched:
+            return self.arrivals.first_time
+        return max(self.arrivals.first_time, self.retired)
+
+    @cython.cfunc
+    def retire(self, now: Time) -> cython.void:
+        self.retired = max(self.retired, now) + self.retire_time
 
     @cython.cfunc
     def dispatch_time(self) -> Time:
@@ -154,7 +178,8 @@ class Dispatcher(Component):
         self.kernel.is_dispatched = self.next_block == self.kernel.blocks
         is_first: cython.bint = self.next_block <= self.sm_count
         duration = self.block_time + (self.sm_start_time if is_first else 0)
-        self.free, self.busy = self.free + duration, self.busy + duration
+        self.free += duration
+        self.busy += max(duration, self.retire_time)
 
     @cython.cfunc
     def take_report(self, number: cython.int, now: Time) -> cython.void:
@@ -167,6 +192,10 @@ class Dispatcher(Component):
         self.vacancies += 0 if self.in_waves else finished
         self.finished_blocks += finished
         self.free = max(self.free, now)
+        if finished and self.kernel.is_dispatched:
+            self.last_ends.push(now, number)
+        elif finished:
+            self.retire(now)
         if was_idle and not self.resident[number]:
             self.working[number] = False
             self.working_count -= 1

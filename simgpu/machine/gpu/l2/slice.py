@@ -6,7 +6,7 @@ from simgpu.spec.gpu import Gpu
 
 if not cython.compiled:
     from simgpu.machine.engine.clock import Clock
-    from simgpu.machine.engine.gate import offer_room, review_credit
+    from simgpu.machine.engine.gate import offer_room, review_credit, wait_for_room
     from simgpu.machine.engine.link import Link
     from simgpu.machine.engine.structs import Gate
     from simgpu.machine.engine.types import Mask, Time
@@ -45,12 +45,14 @@ class Slice(SliceInterface):
     waiting: MissHandler
     #: None if a set may hold any number of them.
     partial_lines: PartialLines
+    stores_wait_for_fills: cython.bint
 
     def __init__(
         self, clock: Clock, number: int, gpu: Gpu, backing: Backing, addresses: AddressMap
     ) -> None:
         SliceInterface.__init__(self, clock, number, gpu, backing)
         self.waiting = MissHandler(clock.arena, gpu, self.responder)
+        self.stores_wait_for_fills = gpu.l2.stores_wait_for_fills
         if gpu.l2.size_bytes:
             self.tags = TagStore(clock.arena, gpu.l2, addresses, self.dram)
             if gpu.l2.partial_ways:
@@ -125,10 +127,22 @@ class Slice(SliceInterface):
     def write_through(
         self, request: cython.pointer[Request], gate: cython.pointer[Gate], now: Time
     ) -> cython.bint:
+        may_wait: cython.bint = request.kind == STORE and self.proxy.has_copies
+        if may_wait and self.awaits_fill(self.tags.look_up(request.line), gate):
+            return False
         has_left = self.proxy.write_through(request, gate, now)
         if has_left and request.kind == STORE:
             self.pipeline.pass_store(request, now)
         return has_left
+
+    @cython.cfunc
+    @cython.inline
+    def awaits_fill(self, line: cython.pointer[Line], gate: cython.pointer[Gate]) -> cython.bint:
+        """Whether a store must wait for sectors on their way to its line. The gate then closes."""
+        if not (self.stores_wait_for_fills and line and line.mshr):
+            return False
+        wait_for_room(gate)
+        return True
 
     @cython.cfunc
     @cython.inline
@@ -149,6 +163,8 @@ class Slice(SliceInterface):
         gate: cython.pointer[Gate],
         now: Time,
     ) -> cython.bint:
+        if request.kind == STORE and self.awaits_fill(line, gate):
+            return False
         hits: cython.bint = request.kind == STORE or holds(line, request.sectors)
         if not (self.can_hit(request, gate, now) if hits else self.can_miss(request, gate, now)):
             return False

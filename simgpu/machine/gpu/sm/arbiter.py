@@ -60,7 +60,7 @@ class Arbiter:
         is_planned: cython.bint = self.planned[scheduler] == warp.slot
         if not is_planned:
             self.ranks[warp.slot] = self.policy.rank(warp, now)
-        self.park(warp)
+        self.park(warp, is_planned)
         if not is_planned:
             return NONE
         self.planned[scheduler] = NONE
@@ -75,9 +75,10 @@ class Arbiter:
             self.agenda.plan(self.agenda.warp(self.planned[scheduler]), READY, time)
 
     @cython.cfunc
-    def park(self, warp: ResidentWarp) -> cython.void:
+    def park(self, warp: ResidentWarp, was_first: cython.bint) -> cython.void:
+        """Among warps of one rank, the first to come is the first to run."""
         link = self.parked + warp.scheduler
-        while link[0] != NONE and self.ranks[link[0]] <= self.ranks[warp.slot]:
+        while link[0] != NONE and self.ranks[link[0]] + was_first <= self.ranks[warp.slot]:
             link = self.following + link[0]
         self.following[warp.slot], link[0] = link[0], warp.slot
 

@@ -350,10 +350,10 @@ class Issuer:
 
     @cython.cfunc
     def alarm_for(self, now: Time, nanoseconds: Count) -> Time:
-        """Where a timer ends sleeps, it does so at the next multiple of a power of two."""
+        """A timer ends a sleep at the next multiple of the power of two above its length."""
         if not self.sleep_tick:
             return now + nanoseconds * self.nanosecond
-        period = ring_size(max(nanoseconds, self.sleep_tick)) * self.nanosecond
+        period = ring_size(max(nanoseconds + 1, self.sleep_tick)) * self.nanosecond
         return now + period - now % period
 
     @cython.cfunc

@@ -14,6 +14,7 @@ if not cython.compiled:
     from simgpu.machine.engine.types import Count, LineNumber, Time
     from simgpu.machine.execution.constants import GLOBAL, MERGED, REMOTE
     from simgpu.machine.execution.kinds import FETCH, FLUSH, STORE, is_write
+    from simgpu.machine.execution.roles import SMALL_COPY
     from simgpu.machine.execution.structs import Step
     from simgpu.machine.execution.values.atomics import ATOMIC_CAS
     from simgpu.machine.gpu.sm.accesses import Accesses
@@ -165,6 +166,8 @@ class LoadStoreUnit:
             now = self.serve_requests(split, now, limit, True)
         if now == NEVER:
             return NEVER
+        if cython.unlikely(split.step.role == SMALL_COPY and split.space == GLOBAL):
+            self.lend_banks(split.passes, now)
         self.queue.leave(now, split.issued)
         self.accesses.splitter.splits.release(split)
         return now

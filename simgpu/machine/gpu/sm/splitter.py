@@ -10,10 +10,12 @@ if not cython.compiled:
     from simgpu.machine.engine.builtins import lowest_bit
     from simgpu.machine.engine.types import Mask, Words
     from simgpu.machine.execution.constants import GLOBAL, LANES, LINE_BITS, LINE_BYTES, REMOTE
+    from simgpu.machine.execution.copies.small import LANDING
     from simgpu.machine.execution.kinds import is_atomic
+    from simgpu.machine.execution.roles import SMALL_COPY
     from simgpu.machine.execution.values.places import list_places
     from simgpu.machine.gpu.network.addresses import AddressMap
-    from simgpu.machine.gpu.sm.banks import lanes_tried
+    from simgpu.machine.gpu.sm.banks import count_groups, count_passes, lanes_tried
     from simgpu.machine.gpu.sm.coalescing.interface import Coalescing
     from simgpu.machine.gpu.sm.grouping import group_lanes
     from simgpu.machine.gpu.sm.structs import Split
@@ -74,6 +76,16 @@ class Splitter:
             self.constants.time_load(split, addresses)
         elif split.step.cached:
             self.wavefronts.time_load(split, addresses)
+        if cython.unlikely(split.step.role == SMALL_COPY):
+            split.passes = self.landing_passes(split)
+
+    @cython.cfunc
+    def landing_passes(self, split: cython.pointer[Split]) -> cython.int:
+        """Those of a `cp.async` into the banks. One that bypasses L1 pays only for conflicts."""
+        passes = count_passes(split, LANDING.addresses, self.bank_count, False)
+        if split.step.cached:
+            return passes
+        return passes - count_groups(split, LANDING.addresses, self.bank_count, False)
 
     @cython.cfunc
     def split_by_banks(self, split: cython.pointer[Split], addresses: Words) -> cython.void:
