@@ -12,7 +12,6 @@ A register may be written any number of times. Moves between registers are nearl
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count
 from typing import NewType
@@ -20,6 +19,7 @@ from typing import NewType
 from simgpu.expression.dtypes import DType
 from simgpu.kernel.operations import Kind, Opcode
 from simgpu.kernel.program import Access, Instruction, Operand, Register
+from simgpu.kernel.records import record
 
 Label = NewType("Label", int)
 #: Instructions, and the labels between them. A branch's `destination` is still a label.
@@ -48,7 +48,7 @@ class Origin(Enum):
 EXACT_ORIGINS = (Origin.EXACT_RED, Origin.EXACT_ATOM)
 
 
-@dataclass(frozen=True)
+@record
 class PendingAtomic(Instruction):
     """An atomic whose machine instruction is chosen once the whole kernel is known."""
 

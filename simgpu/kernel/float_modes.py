@@ -1,11 +1,11 @@
 """How an instruction on the bits of floats reads its sources and rounds its result."""
 
 import math
-from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import NamedTuple
 
 from simgpu.expression.dtypes import DType
+from simgpu.kernel.records import record
 
 
 class FloatFormat(NamedTuple):
@@ -79,7 +79,7 @@ class Clamp(Flag):
     SATFINITE = auto()
 
 
-@dataclass(frozen=True)
+@record
 class FloatMode:
     """With a mode, a float is the low bits of its register, as it stands in memory.
 

@@ -8,7 +8,7 @@ merge when theirs are equal. So the layout of the code sets the reconvergence po
 blocks must be contiguous, and a block must follow all that reach it by forward branches.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from simgpu.expression.dtypes import DType
@@ -20,6 +20,7 @@ from simgpu.kernel.operations import Opcode as Opcode
 from simgpu.kernel.operations import Pipe
 from simgpu.kernel.ordering import PLAIN, THREAD_FENCE, MemoryOrder
 from simgpu.kernel.products import Product
+from simgpu.kernel.records import record, replace
 from simgpu.spec.scenario import Space
 
 
@@ -38,7 +39,7 @@ class AtomicOperation(Enum):
     CAS = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Register:
     index: int
 
@@ -46,7 +47,7 @@ class Register:
 Operand = Register | int | float
 
 
-@dataclass(frozen=True)
+@record
 class Access:
     """How a memory instruction reaches memory.
 
@@ -127,7 +128,7 @@ class Fetch:
     is_code: bool
 
 
-@dataclass(frozen=True)
+@record
 class Instruction:
     opcode: Opcode
     targets: tuple[Register, ...] = ()

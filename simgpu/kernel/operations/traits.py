@@ -29,6 +29,8 @@ class Kind(Enum):
 class Pipe(Enum):
     """The unit of an SM that executes an operation."""
 
+    __hash__ = object.__hash__  # As for `Opcode`.
+
     INTEGER = auto()
     #: Integer products.
     MULTIPLY = auto()

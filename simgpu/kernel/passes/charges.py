@@ -1,7 +1,5 @@
 """Costs that stand in the code by themselves, until each can join an instruction."""
 
-from collections import Counter
-
 from simgpu.kernel.builder import Code
 from simgpu.kernel.operations import Kind, Opcode
 from simgpu.kernel.program import Instruction, Register
@@ -14,8 +12,8 @@ _CAN_PAY = (Kind.LANE, Kind.POSITION, Kind.MEMORY, Kind.COLLECTIVE)
 
 
 def add_costs(instruction: Instruction, more: Instruction) -> Instruction:
-    passes = Counter(dict(instruction.passes))
-    passes.update(dict(more.passes))
+    passes = dict(instruction.passes)
+    passes |= {pipe: count + passes.get(pipe, 0) for pipe, count in more.passes}
     return replace(
         instruction,
         slots=instruction.slots + more.slots,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simgpu.expression.dtypes import DType
 from simgpu.kernel.builder import BRANCHES, LANE_BY_LANE, Code, registers_read
-from simgpu.kernel.program import Instruction, Opcode, Register
+from simgpu.kernel.program import Instruction, Opcode, Operand, Register
 from simgpu.kernel.records import replace
 
 _FULL_WIDTH = (DType.I64, DType.U64, DType.F64)
@@ -41,9 +41,9 @@ def allocate_registers(code: Code) -> tuple[Code, int]:
     groups = {index: _Group([index], 1 << index, conflicts.get(index, 0)) for index in sorted(used)}
     _coalesce(instructions, groups)
     packed = _pack(groups)
-    names = {
-        member: Register(number) for number, group in enumerate(packed) for member in group.members
-    }
+    names: dict[int, Register] = {}
+    for number, group in enumerate(packed):
+        names |= dict.fromkeys(group.members, Register(number))
     renamed = (item if isinstance(item, int) else _rename(item, names) for item in code)
     return [item for item in renamed if not _is_idle(item)], len(packed)
 
@@ -60,8 +60,12 @@ def _is_idle(item: Instruction | int) -> bool:
     return not isinstance(item, int) and _is_copy(item) and item.targets == item.sources
 
 
-def _mask(indices: list[int]) -> int:
-    return sum(1 << index for index in set(indices))
+def _mask(operands: tuple[Operand, ...]) -> int:
+    mask = 0
+    for operand in operands:
+        if isinstance(operand, Register):
+            mask |= 1 << operand.index
+    return mask
 
 
 def _conflicts(code: Code) -> dict[int, int]:
@@ -88,9 +92,9 @@ def _sweep_backwards(
         if item.opcode in BRANCHES:
             live |= live_at[item.destination]
             consulted.add(item.destination)
-        read = _mask(registers_read(item))
+        read = _mask(item.sources)
         if item.targets:
-            written = _mask([target.index for target in item.targets])
+            written = _mask(item.targets)
             clashing = live & ~read if _is_copy(item) else live
             if item.opcode not in LANE_BY_LANE:
                 clashing |= written if item.product else read | written  # D may replace C
@@ -122,11 +126,9 @@ def _pack(groups: dict[int, _Group]) -> list[_Group]:
 
 
 def _rename(instruction: Instruction, names: dict[int, Register]) -> Instruction:
-    return replace(
-        instruction,
-        targets=tuple(names[target.index] for target in instruction.targets),
-        sources=tuple(
-            names[source.index] if isinstance(source, Register) else source
-            for source in instruction.sources
-        ),
-    )
+    targets = [names[target.index] for target in instruction.targets]
+    sources = [
+        names[source.index] if isinstance(source, Register) else source
+        for source in instruction.sources
+    ]
+    return replace(instruction, targets=tuple(targets), sources=tuple(sources))

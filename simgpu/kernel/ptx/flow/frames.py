@@ -21,7 +21,8 @@ _MAX_ARRAYS = 32
 
 def split_frames(listing: Listing) -> None:
     statements = listing.statements
-    frames = _frames_by_pointer(statements)
+    if not (frames := _frames_by_pointer(statements)):
+        return
     offsets: defaultdict[str, set[int]] = defaultdict(lambda: {0})
     irregular = set()
     for statement in statements:

@@ -70,6 +70,8 @@ class _Sum:
 
 def fuse_products(listing: Listing, fused_lines: Container[int]) -> None:
     """`fused_lines` are those of the PTX for which ptxas is known to have made a multiply-add."""
+    if not any(map(_is_fusible_product, listing.statements)):
+        return
     sums = _Finder(listing).sums
     for most_uses in (1, math.inf):
         for each in sums:
@@ -83,6 +85,13 @@ def fuse_products(listing: Listing, fused_lines: Container[int]) -> None:
             replacements[each.position] = _fused(listing, each, held)
     items = enumerate(listing.items)
     listing.items = [new for position, item in items for new in replacements.get(position, [item])]
+
+
+def _is_fusible_product(statement: Statement) -> bool:
+    if statement.name != "mul":
+        return False
+    modifiers = set(statement.modifiers) - {"ftz"}
+    return len(modifiers) == 1 and modifiers <= FLOAT_FORMATS.keys()
 
 
 class _Finder:
@@ -140,10 +149,9 @@ class _Finder:
         if statement.guard or not terms or not isinstance(statement.operands[0], str):
             return None
         modifiers, source = set(statement.modifiers), terms[0]
-        if statement.name == "mul" and len(terms) == 2 and len(modifiers - {"ftz"}) == 1:
+        if _is_fusible_product(statement) and len(terms) == 2:
             has_constant = any(map(self.is_constant, statement.operands[1:]))
-            is_float = modifiers & FLOAT_FORMATS.keys()
-            return _Held(_Product(position, statement, has_constant)) if is_float else None
+            return _Held(_Product(position, statement, has_constant))
         if (
             source
             and statement.name == "neg"

@@ -87,6 +87,10 @@ def _split(items: Iterable[Statement | Label], start: Place) -> tuple[Block, Blo
     labelled: dict[str, Block] = {}
     branches: list[tuple[Block, Statement]] = []
     for item in items:
+        if isinstance(item, Statement) and item.name != "bra" and not item.guard:
+            current.statements.append(item)
+            current.place = item.place
+            continue
         following = Block(current.place if isinstance(item, Label) else item.place)
         if isinstance(item, Label):
             labelled[item.name] = following
@@ -96,14 +100,10 @@ def _split(items: Iterable[Statement | Label], start: Place) -> tuple[Block, Blo
             current.branch_line = item.ptx_line
             current.place, current.condition = item.place, item.guard
             current.successors = [following] if item.guard else []
-        elif item.guard:
+        else:
             guarded = Block(item.place, [replace(item, guard=None)], [following])
             current.place, current.condition = item.place, item.guard
             current.successors = [guarded, following]
-        else:
-            current.statements.append(item)
-            current.place = item.place
-            continue
         current = following
     for block, branch in branches:
         name = str(branch.operands[0]) if branch.operands else ""
@@ -166,7 +166,7 @@ def _find_loops(blocks: list[Block]) -> list[Block]:
 def keep_in_loops(blocks: Iterable[Block], last_acts: Container[int]) -> None:
     """Lanes that leave a loop for these PTX lines run them at once, and wait for no later ones."""
     for block in blocks:
-        for after in block.successors:
+        for after in block.successors if block.loops else ():
             if not after.loops and any(line in last_acts for line in after.ptx_lines()):
                 after.loops = list(block.loops)
 

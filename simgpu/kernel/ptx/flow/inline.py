@@ -97,14 +97,14 @@ class _Inliner:
         while open_scopes:
             items, names = open_scopes[-1]
             match next(items, None):
+                case Statement() as statement:
+                    self._statement(statement, names, end)
                 case None:
                     open_scopes.pop()
                 case Scope() as inner:
                     open_scopes.append((iter(inner.items), self._declare(inner, names)))
                 case Label(name):
                     self.listing.items.append(Label(names.label(name)))
-                case Statement() as statement:
-                    self._statement(statement, names, end)
 
     def _declare(self, scope: Scope, outer: Names) -> Names:
         names = Names(self.listing, outer, f"#{next(self._numbers)}")
@@ -197,7 +197,7 @@ class _Inliner:
     def _pointed_to(self, argument_count: int, result_count: int) -> list[Function]:
         """The functions of this shape whose address is taken somewhere."""
         functions = self.module.functions.values()
-        taken = {name for v in self.module.variables.values() for name in names_in(Group(v.init))}
+        taken = {name for v in self.module.variables.values() for name in names_in(*v.init)}
         for function in functions:
             taken.update(re.findall(r"mov\.[ub]64\s+%?\w+\s*,\s*([\w$]+)", function.body))
         shape = (argument_count, result_count)

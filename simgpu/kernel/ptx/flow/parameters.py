@@ -22,8 +22,9 @@ from simgpu.kernel.ptx.reading.syntax import (
 
 def _pieces(statement: Statement) -> Iterator[tuple[str, int, int, Term]]:
     """The name, first byte, size and value of each element of an `ld.param` or `st.param`."""
-    in_param = any(modifier.startswith("param") for modifier in statement.modifiers)
-    if statement.name not in ("ld", "st") or not in_param or len(statement.types) != 1:
+    if statement.name not in ("ld", "st") or len(statement.types) != 1:
+        return
+    if not any(modifier.startswith("param") for modifier in statement.modifiers):
         return
     match statement.operands[:: 1 if statement.name == "st" else -1]:
         case (Address(str(name), offset), values):
@@ -49,7 +50,8 @@ def place_call_parameters(listing: Listing, kernel_parameters: Collection[str]) 
                 listing.variables[name] = replace(variable, space="local")
             else:
                 promoted.add(name)
-    listing.items = [new for item in listing.items for new in _rewrite(item, promoted, listing)]
+    if promoted:
+        listing.items = [new for item in listing.items for new in _rewrite(item, promoted, listing)]
 
 
 def _rewrite(

@@ -54,6 +54,8 @@ class Names:
         self._registers: dict[tuple[str, bool], Variable] = {}
         self.aliases: dict[str, str] = {}
         self.labels: dict[str, Label] = {}
+        #: What the names in its statements have come to. All is declared before the first of those.
+        self._renamed: dict[str, Term] = {}
 
     def _chain(self) -> Iterator["Names"]:
         names: Names | None = self
@@ -115,9 +117,9 @@ class Names:
         return term
 
     def _rename(self, term: Term, place: Place) -> Term:
+        if isinstance(term, str):
+            return self._renamed.get(term) or self._renamed.setdefault(term, self._term(term))
         match term:
-            case str(name):
-                return self._term(name)
             case Address(base=str(name)):
                 return Address(self.resolve(name, place), term.offset)
             case Not(name):
@@ -134,5 +136,5 @@ class Names:
             guard = Not(self.resolve(guard.predicate, place))
         elif guard is not None:
             guard = self.resolve(guard, place)
-        operands = tuple(self._rename(operand, place) for operand in statement.operands)
+        operands = tuple([self._rename(operand, place) for operand in statement.operands])
         return replace(statement, operands=operands, guard=guard)

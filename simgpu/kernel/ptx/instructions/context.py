@@ -67,7 +67,7 @@ class Context:
         return self.type.startswith("s")
 
     def has(self, *modifiers: str) -> bool:
-        return any(modifier in self.statement.modifiers for modifier in modifiers)
+        return not set(modifiers).isdisjoint(self.statement.modifiers)
 
     def which(self, choices: str, default: str | None = None) -> str:
         """The first of its modifiers that is among `choices`."""
@@ -107,6 +107,8 @@ class Context:
     # Reading operands
 
     def value(self, term: Term, type_name: str | None = None) -> Value:
+        if isinstance(term, str):
+            return self._named(term)
         match term:
             case int(number):
                 return Value(wrap(number), is_literal=True)
@@ -120,8 +122,6 @@ class Context:
                 return Value(self.predicate(term))
             case Address(base, offset):
                 return Value(self.op(Opcode.ADD, self.bits(base), wrap(offset)))
-            case str(name):
-                return self._named(name)
         raise self.error("cannot take a vector or a selector here")
 
     def _named(self, name: str) -> Value:

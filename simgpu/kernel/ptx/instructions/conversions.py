@@ -148,7 +148,7 @@ def _between_integers(context: Context, target: Term, a: Term, wanted: str) -> N
 @instruction("cvt", "tf32 f32", "rna rn rz relu satfinite", type_count=2)
 def to_tensor_float(context: Context, target: Term, a: Term) -> None:
     """An f32 with the fraction of an f16."""
-    if context.statement.types != ["tf32", "f32"]:
+    if context.statement.types != ("tf32", "f32"):
         raise context.refusal()
     op, x, unit = context.op, context.bits(a), 1 << _TF32_UNUSED
     rounding = context.which("rna rn rz")

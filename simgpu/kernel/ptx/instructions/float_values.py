@@ -1,18 +1,18 @@
 """What float instructions share: modes, signs, clamps and pairs."""
 
-from dataclasses import replace
-
 from simgpu.expression.dtypes import DType
 from simgpu.kernel.float_modes import Clamp, FloatFormat, FloatMode, Rounding, Sign
 from simgpu.kernel.program import Opcode, Operand
 from simgpu.kernel.ptx.instructions.context import Context
 from simgpu.kernel.ptx.instructions.table import ROUNDINGS
 from simgpu.kernel.ptx.values.types import FLOAT_FORMATS, FLOAT_TYPES, PAIR_TYPES, integer_dtype
+from simgpu.kernel.records import replace
 
 #: The first compute capability that computes in each format.
 ARITHMETIC_SINCE = {DType.F16: 53, DType.BF16: 90, DType.F32: 10, DType.F64: 13}
 #: It has fma, neg, abs, min and max on bf16, min and max on f16, and .relu and .NaN.
 AMPERE = 80
+_CLAMPS = {str(each.name).lower(): each.value for each in Clamp}
 
 
 def dtype_of(type_name: str) -> DType:
@@ -32,7 +32,7 @@ def mode_of(context: Context, *signs: Sign) -> FloatMode:
 
 
 def clamp_of(context: Context) -> Clamp:
-    return Clamp(sum(each.value for each in Clamp if context.has(str(each.name).lower())))
+    return Clamp(sum(_CLAMPS[each] for each in _CLAMPS.keys() & context.statement.modifiers))
 
 
 def clamped(context: Context, x: Operand) -> Operand:

@@ -4,11 +4,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from inspect import Parameter, signature
 from typing import TypeVar
 
 from simgpu.kernel.ptx.instructions.context import Context
-from simgpu.kernel.ptx.reading.syntax import TYPE_BITS, Statement
+from simgpu.kernel.ptx.reading.syntax import Statement, types_among
 
 INTEGERS = "s16 u16 s32 u32 s64 u64"
 BITS = "b16 b32 b64"
@@ -38,9 +39,9 @@ class _Entry:
     #: A modifier that tells it from others of the same name.
     mark: str
 
-    def takes(self, statement: Statement) -> bool:
-        types = statement.types
-        others = {modifier for modifier in statement.modifiers if modifier not in TYPE_BITS}
+    def takes(self, modifiers: tuple[str, ...]) -> bool:
+        types = types_among(modifiers)
+        others = set(modifiers).difference(types)
         typed = self.type_count in (len(types), None) and self.types.issuperset(types)
         return typed and self.modifiers >= others and self.mark in ("", *others)
 
@@ -74,12 +75,17 @@ def instruction(
 
 def translate_statement(context: Context, statement: Statement) -> None:
     context.start(statement)
-    entry = next((each for each in _TABLE.get(statement.name, ()) if each.takes(statement)), None)
+    entry = _entry_for(statement.name, statement.modifiers)
     if entry is None:
         raise context.refusal(_reason(statement))
     if len(statement.operands) not in entry.operand_counts:
         raise context.error(f"cannot take {len(statement.operands)} operands")
     entry.handler(context, *statement.operands)
+
+
+@cache
+def _entry_for(name: str, modifiers: tuple[str, ...]) -> _Entry | None:
+    return next((each for each in _TABLE.get(name, ()) if each.takes(modifiers)), None)
 
 
 def _reason(statement: Statement) -> str:

@@ -12,7 +12,7 @@ from simgpu.kernel.ptx.reading.excerpt import excerpt
 from simgpu.kernel.ptx.reading.host_code import MARK
 from simgpu.kernel.ptx.reading.names import find_kernel, matching_kernels
 from simgpu.kernel.ptx.reading.parser import parse_module
-from simgpu.kernel.ptx.reading.syntax import Function, Group, Module, names_in
+from simgpu.kernel.ptx.reading.syntax import Function, Module, names_in
 from simgpu.kernel.ptx.reading.workspace import COPY_NAME
 from simgpu.spec.scenario import FileKernel
 
@@ -76,7 +76,7 @@ def _instance(compiled: nvcc.Compiled, kernel: FileKernel) -> Function | None:
     module = parse_compiled(compiled.ptx, kernel.source.file)
     if not (pointer := module.variables.get(_INSTANCE)):
         return None
-    symbol = next(names_in(Group(pointer.init)), "")
+    symbol = next(iter(names_in(*pointer.init)), "")
     if symbol not in module.functions or not module.functions[symbol].is_kernel:
         raise ScenarioError(f"{kernel.place}: {kernel.name} is not a __global__ function")
     return module.functions[symbol]

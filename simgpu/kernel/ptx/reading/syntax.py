@@ -1,10 +1,10 @@
 """PTX as parsed. Operands are names (`str`), numbers, or the small classes here."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from simgpu.errors import ScenarioError
+from simgpu.kernel.records import record
 
 SINK = "_"
 
@@ -26,7 +26,7 @@ TYPE_BITS = {f"{kind}{bits}": bits for kind in "bus" for bits in (8, 16, 32, 64)
 }
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     file: str
     line: int
@@ -37,7 +37,7 @@ class Place:
         return ScenarioError(f"{self.file}:{self.line}: {message}")
 
 
-@dataclass(frozen=True)
+@record
 class FloatBits:
     """A literal such as 0f3F800000, kept as bits so that a NaN keeps its payload."""
 
@@ -45,7 +45,7 @@ class FloatBits:
     type: str
 
 
-@dataclass(frozen=True)
+@record
 class Address:
     """`[base + offset]`. Also an initialiser such as `generic(table) + 4`."""
 
@@ -53,12 +53,12 @@ class Address:
     offset: int = 0
 
 
-@dataclass(frozen=True)
+@record
 class Not:
     predicate: str
 
 
-@dataclass(frozen=True)
+@record
 class Selection:
     """An operand of a video instruction, such as `-r1.b2`."""
 
@@ -67,7 +67,7 @@ class Selection:
     negated: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Group:
     """A vector `{a, b}`, a pair `a|b`, or a call's list `(a, b)`."""
 
@@ -77,19 +77,29 @@ class Group:
 Term = str | int | FloatBits | Address | Not | Selection | Group
 
 
-def names_in(term: Term | None) -> Iterator[str]:
-    match term:
-        case str(name) | Address(base=str(name)) | Not(predicate=name) if name != SINK:
-            yield name
-        case Selection(whole):
-            yield from names_in(whole)
-        case Group(items):
-            for item in items:
-                yield from names_in(item)
+def names_in(*terms: Term | None) -> tuple[str, ...]:
+    names: list[str] = []
+    for term in terms:
+        if isinstance(term, str) and term != SINK:
+            names.append(term)
+        elif isinstance(term, Address):
+            names += names_in(term.base)
+        elif isinstance(term, Group):
+            names += names_in(*term.items)
+        elif isinstance(term, Not):
+            names += names_in(term.predicate)
+        elif isinstance(term, Selection):
+            names += names_in(term.whole)
+    return tuple(names)
 
 
 def items_of(term: Term) -> tuple[Term, ...]:
     return term.items if isinstance(term, Group) else (term,)
+
+
+@cache
+def types_among(modifiers: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(modifier for modifier in modifiers if modifier in TYPE_BITS)
 
 
 #: Instructions whose first operand is not a result, though it is no address.
@@ -98,7 +108,7 @@ _WITHOUT_RESULT = frozenset({"bra", "brx", "cp", "nanosleep", "__fail"})
 CARRY = "%carry"
 
 
-@dataclass(frozen=True)
+@record
 class Statement:
     """One instruction: `ld.global.u32` has the name `ld` and two modifiers."""
 
@@ -117,8 +127,8 @@ class Statement:
         return ".".join((self.name, *self.modifiers))
 
     @property
-    def types(self) -> list[str]:
-        return [modifier for modifier in self.modifiers if modifier in TYPE_BITS]
+    def types(self) -> tuple[str, ...]:
+        return types_among(self.modifiers)
 
     @property
     def result_count(self) -> int:
@@ -130,24 +140,24 @@ class Statement:
 
     @cached_property
     def written(self) -> tuple[str, ...]:
-        names = tuple(names_in(Group(self.operands[: self.result_count])))
+        names = names_in(*self.operands[: self.result_count])
         return (*names, CARRY) if "cc" in self.modifiers else names
 
     @cached_property
     def read(self) -> tuple[str, ...]:
         first = 0 if self.name == "wgmma" else self.result_count  # It adds to its result.
-        names = tuple(names_in(Group(self.operands[first:])))
+        names = names_in(*self.operands[first:])
         return (*names, CARRY) if self.name in ("addc", "subc", "madc") else names
 
 
-@dataclass(frozen=True)
+@record
 class Label:
     name: str
     #: The labels of a `.branchtargets` table; a plain label has none.
     table: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Variable:
     """A declaration in any state space, registers and parameters included."""
 
@@ -174,7 +184,7 @@ class Scope:
     items: list["Statement | Label | Variable | Scope"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@record
 class Function:
     name: str
     is_kernel: bool

@@ -3,16 +3,19 @@
 import re
 import struct
 from collections.abc import Callable
+from string import ascii_letters
 from typing import TypeVar
 
 from simgpu.kernel.ptx.reading.syntax import Address, FloatBits, Group, Not, Place, Selection, Term
 
 MAX_NESTING = 32
 _END = ""
+#: Any space and comments, and then a token or the end.
 _TOKEN = re.compile(
-    r"""\n | //[^\n]* | /\*.*?(?:\*/|\Z) | "[^"\n]*"
+    r"""\s*+ (?: (?: //[^\n]* | /\*.*?(?:\*/|\Z) ) \s*+ )*+
+    ( [A-Za-z_$%][\w$]*(?:(?:\.|::)\w+)* | \.[\w:]*\w | "[^"\n]*"
     | 0[xXfFdD][0-9a-fA-F]+U? | \d+\.\d*(?:[eE][-+]?\d+)? | \d+[eE][-+]?\d+ | \d\w*
-    | \.[\w:]*\w | [A-Za-z_$%][\w$]*(?:(?:\.|::)\w+)* | \S""",
+    | \S | \Z )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 #: Up to the next brace that is no part of a comment, a string or a pair with none inside.
@@ -20,7 +23,9 @@ _TO_BRACE = re.compile(
     r'(?:[^{}/"]++|//[^\n]*+|/\*.*?(?:\*/|\Z)|"[^"\n]*"|[/"]|\{[^{}/"]*+\})*+([{}])', re.DOTALL
 )
 _DECIMALS = re.compile(r"((?:\s*+(?:0|[1-9][0-9]{0,18}+)\s*+(?:,|(?=\})))++)\}")
-_NAME = re.compile(r"[A-Za-z_$%]")
+_NAME_STARTS = frozenset(f"{ascii_letters}_$%")
+_FLOAT_BITS = re.compile(r"0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}")
+_FRACTION = re.compile(r"\d+(\.\d*|(\.\d*)?[eE][-+]?\d+)", re.ASCII)
 _SELECTED = re.compile(r"(.*)\.([bh]\d+)")
 _CLOSERS = {"{": "}", "(": ")"}
 _FLOAT_PREFIXES = {"0f": "f32", "0d": "f64"}
@@ -44,14 +49,12 @@ class Tokens:
         return Place(self._file, self._line)
 
     def _advance(self) -> None:
-        self.taken = self._position
-        while found := _TOKEN.search(self._text, self._position):
-            self._position, token = found.end(), found.group()
-            if not token.startswith(("\n", "//", "/*")):
-                self.next, self.start = token, found.start()
-                return
-            self._line += token.count("\n")
-        self.next, self.start = _END, len(self._text)
+        found = _TOKEN.match(self._text, self._position)
+        assert found
+        self.taken, self.next = self._position, found[1]
+        self.start, self._position = found.span(1)
+        if self.start > self.taken:
+            self._line += self._text.count("\n", self.taken, self.start)
 
     def unexpected(self, wanted: str) -> Exception:
         found = repr(self.next[:40]) if self.next else "the end"
@@ -121,7 +124,7 @@ class Tokens:
         return items
 
     def name(self) -> str:
-        if not _NAME.match(self.next):
+        if self.next[:1] not in _NAME_STARTS:
             raise self.unexpected("a name")
         return self.take()
 
@@ -129,7 +132,7 @@ class Tokens:
         sign = -1 if self.accept("-") else 1
         digits = self.next.removesuffix("U")
         try:
-            value = int(digits, 8 if re.fullmatch(r"0\d+", digits) else 0)
+            value = int(digits, 8 if digits.startswith("0") and digits.isdigit() else 0)
         except ValueError:
             raise self.unexpected("a number") from None
         if value.bit_length() > 64:
@@ -147,7 +150,7 @@ class Tokens:
             return self._address(depth)
         if self.accept("!"):
             return Not(self.name())
-        first = self._named() if _NAME.match(self.next) else self._number()
+        first = self._named() if self.next[:1] in _NAME_STARTS else self._number()
         return Group((first, self.name())) if self.accept("|") else first
 
     def _named(self) -> Term:
@@ -157,12 +160,12 @@ class Tokens:
             self.expect(")")
         if self.accept("+") or self.next == "-":
             return Address(name, self.integer())
-        selected = _SELECTED.fullmatch(name)
+        selected = "." in name and _SELECTED.fullmatch(name)
         return Selection(selected[1], selected[2]) if selected else name
 
     def _address(self, depth: int) -> Address | Group:
         """`[map, {x, y}]` is a group of an address and a vector."""
-        base = self.take() if _NAME.match(self.next) else self.integer()
+        base = self.take() if self.next[:1] in _NAME_STARTS else self.integer()
         offset = self.integer() if self.accept("+") or self.next == "-" else 0
         if self.accept(","):
             return Group(
@@ -173,14 +176,14 @@ class Tokens:
 
     def _number(self) -> Term:
         negative = self.accept("-")
-        if negative and _NAME.match(self.next):
+        if negative and self.next[:1] in _NAME_STARTS:
             name, _, selector = self.take().partition(".")
             return Selection(name, selector, negated=True)
-        if re.fullmatch(r"0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}", self.next):
+        if _FLOAT_BITS.fullmatch(self.next):
             token = self.take()
             sign = negative << (4 * len(token[2:]) - 1)
             return FloatBits(int(token[2:], 16) ^ sign, _FLOAT_PREFIXES[token[:2].lower()])
-        if re.fullmatch(r"\d+(\.\d*|(\.\d*)?[eE][-+]?\d+)", self.next, re.ASCII):
+        if _FRACTION.fullmatch(self.next):
             value = float(self.take())
             return FloatBits(
                 int.from_bytes(struct.pack(">d", -value if negative else value)), "f64"

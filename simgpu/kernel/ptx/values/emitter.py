@@ -66,8 +66,9 @@ class Emitter:
         #: That of the statement which is being translated: see `Place`.
         self.header = ""
         self.steps: list[Step] = []
-        self._bounds: dict[Register, Bounds] = {}
-        self._definitions: dict[Register, Step] = {}
+        #: These two are by the index of a register.
+        self._bounds: dict[int, Bounds] = {}
+        self._definitions: dict[int, Step] = {}
         self._computed: dict[object, Register] = {}
 
     def start_block(self) -> None:
@@ -79,16 +80,16 @@ class Emitter:
 
     def register(self, bounds: Bounds = ANY) -> Register:
         register = self.builder.register()
-        self._bounds[register] = bounds
+        self._bounds[register.index] = bounds
         return register
 
     def bounds(self, operand: Operand) -> Bounds:
         if isinstance(operand, Register):
-            return self._bounds[operand]
+            return self._bounds[operand.index]
         return Bounds(operand, operand) if isinstance(operand, int) else ANY
 
     def step_of(self, operand: Operand) -> Step | None:
-        return self._definitions.get(operand) if isinstance(operand, Register) else None
+        return self._definitions.get(operand.index) if isinstance(operand, Register) else None
 
     def definition(self, operand: Operand) -> Instruction | None:
         step = self.step_of(operand)
@@ -99,9 +100,12 @@ class Emitter:
             instruction = replace(
                 instruction, access=replace(instruction.access, header=self.header)
             )
-        step = Step(replace(instruction, line=self.builder.line), order)
+        self._append(Step(replace(instruction, line=self.builder.line), order))
+
+    def _append(self, step: Step) -> None:
         self.steps.append(step)
-        self._definitions.update(dict.fromkeys(instruction.targets, step))
+        for target in step.instruction.targets:
+            self._definitions[target.index] = step
 
     def effect(self, opcode: Opcode, *sources: Operand, cost: Cost = ONE, note: str = "") -> None:
         """An instruction with no result, which nothing may move across."""
@@ -120,11 +124,11 @@ class Emitter:
         mode: FloatMode | None = None,
     ) -> Register:
         """An instruction that is neither folded nor shared with an equal one."""
-        target = self.register(bounds)
+        target, line = self.register(bounds), self.builder.line
         made = Instruction(
-            opcode, (target,), sources, dtype, slots=0, depth=0, mode=mode, bounds=bounds
+            opcode, (target,), sources, dtype, line, slots=0, depth=0, mode=mode, bounds=bounds
         )
-        self.add(made, order)
+        self._append(Step(made, order))
         return target
 
     def charge(self, operand: Operand, cost: Cost) -> None:
@@ -134,17 +138,17 @@ class Emitter:
 
     def op(self, opcode: Opcode, *sources: Operand, dtype: DType = DType.I64) -> Operand:
         """The result of a lane-by-lane instruction on integers."""
-        if Law.COMMUTES in opcode.traits.laws and isinstance(sources[0], int):
+        if isinstance(sources[0], int) and Law.COMMUTES in opcode.traits.laws:
             sources = sources[::-1]
         known = self._constant(opcode, sources, dtype)
         known = self._simpler(opcode, sources, dtype) if known is None else known
         if known is not None:
             return known
         key = (opcode, dtype, *sources)
-        if key not in self._computed:
+        if not (result := self._computed.get(key)):
             bounds = result_bounds(opcode, [self.bounds(source) for source in sources], dtype)
-            self._computed[key] = self.fresh(opcode, *sources, dtype=dtype, bounds=bounds)
-        return self._computed[key]
+            result = self._computed[key] = self.fresh(opcode, *sources, dtype=dtype, bounds=bounds)
+        return result
 
     def floating(
         self, opcode: Opcode, mode: FloatMode, *sources: Operand, dtype: DType | None = None
@@ -160,14 +164,13 @@ class Emitter:
         sources, signs = zip(*signed, strict=True)
         mode = replace(mode, signs=signs)
         key = (opcode, mode, dtype, *sources)
-        if key not in self._computed:
+        if not (result := self._computed.get(key)):
             bounds = dtype_bounds(dtype or mode.storage)
             bounds = BOOLEAN if Law.COMPARES in opcode.traits.laws else bounds
             dtype = dtype or mode.dtype
-            self._computed[key] = self.fresh(
-                opcode, *sources, dtype=dtype, bounds=bounds, mode=mode
-            )
-        return self._computed[key]
+            result = self.fresh(opcode, *sources, dtype=dtype, bounds=bounds, mode=mode)
+            self._computed[key] = result
+        return result
 
     def signed_source(self, operand: Operand, sign: Sign, mode: FloatMode) -> tuple[Operand, Sign]:
         """Take in a `neg` or an `abs` that made the operand, as the machine's instructions do."""

@@ -6,15 +6,15 @@ once it is computed, and register allocation later removes nearly all of these c
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from simgpu.expression.dtypes import DType
 from simgpu.kernel.bounds import BOOLEAN, dtype_bounds
 from simgpu.kernel.program import Operand, Register
 from simgpu.kernel.ptx.values.emitter import Emitter
+from simgpu.kernel.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Value:
     """The low bits of the operand are the register's, whether it holds an integer or a float."""
 
@@ -43,7 +43,7 @@ class RegisterFile:
 
     def __getitem__(self, name: str) -> Value:
         if name not in self._homes:
-            return self._fixed.get(name, Value(0))
+            return self._fixed.get(name) or Value(0)
         if name not in self._current:
             bounds = dtype_bounds(self.forms[name])
             copy = self._emitter.register(BOOLEAN if self.types[name] == "pred" else bounds)
