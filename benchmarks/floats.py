@@ -45,6 +45,7 @@ def nanoseconds(bits: int, instruction: str) -> float:
     scenario = {
         "buffers": {"data": {"dtype": "u16", "count": 8192, "init": FRACTIONS}},
         "kernel": {"blocks": BLOCKS, "threads": THREADS, **kernel},
+        "set": {"machine_seed": 0},  # Or other placements would be timed too.
     }
     seconds = min(cpu_seconds(simgpu.run, scenario) for _ in range(REPEATS))
     return 1e9 * seconds / (BLOCKS * THREADS // 32 * PASSES * UNROLLED)

@@ -105,6 +105,25 @@ def test_damaged_ptx_is_refused_or_translated():
     assert 300 < refused < 600
 
 
+@pytest.mark.parametrize("kind", ["bf16", "bf16x2"])
+def test_a_fused_bf16_is_rounded_once(launch, kind):
+    bits = 16 if kind == "bf16" else 32
+    source = f""".version 8.0 .target sm_90 .address_size 64
+        .entry fuse(.param .u64 data) {{
+        .reg .b64 at; .reg .b32 thread; .reg .b{bits} a, b, c, d;
+        ld.param.u64 at, [data]; mov.u32 thread, %tid.x; mad.wide.u32 at, thread, {bits // 8}, at;
+        ld.global.b{bits} a, [at]; ld.global.b{bits} b, [at+2048]; ld.global.b{bits} c, [at+4096];
+        fma.rn.{kind} d, a, b, c; st.global.b{bits} [at], d; }}"""
+    data = np.random.default_rng(0).integers(0x3C00, 0x4200, (3, 1024)).astype("u2")
+    data[1, ::2] |= 0x8000
+    data[:, 5] = 0x3F88, 0x3F88, 0x3080  # In f32, the sum is a tie. It is just above that.
+    a, b, c = (data.astype("u4") << 16).view("f4").astype(float)
+    fraction, exponent = np.frexp(a * b + c)
+    expected = np.ldexp(np.rint(fraction * 2**8), exponent - 8).astype("f4").view("u4") >> 16
+    result = launch({"file": "fuse.ptx", "source": source}, 1, 1024 * 16 // bits, data=data)
+    assert result.buffer("data", 0, 1024).tolist() == expected.tolist()
+
+
 def test_stores_of_bytes_merge_and_leave_their_neighbours_alone(launch):
     source = """.version 8.0 .target sm_90 .address_size 64
         .entry fields(.param .u64 bytes) {

@@ -32,6 +32,7 @@ Mode = cython.struct(
     source_element=cython.int,
     result_element=cython.int,
     paired=cython.bint,
+    changes_signs=cython.bint,
     kept=Bits[3],  # of each source
     flipped=Bits[3],
     source=Layout,

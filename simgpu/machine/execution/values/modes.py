@@ -71,7 +71,8 @@ def new_mode(arena: Arena, instruction: ir.Instruction) -> cython.pointer[Mode]:
     for position, sign in enumerate([*given.signs, Sign.KEPT, Sign.KEPT, Sign.KEPT][:3]):
         mode.kept[position] = ~(sign_bits if Sign.CLEARED in sign else 0)
         mode.flipped[position] = sign_bits if Sign.FLIPPED in sign else 0
-    mode.is_plain = not any(given.signs) and given == float_modes.FloatMode(
+    mode.changes_signs = any(given.signs)
+    mode.is_plain = not mode.changes_signs and given == float_modes.FloatMode(
         F64, F64, signs=given.signs
     )
     find_shortcut(mode, instruction.opcode, given)

@@ -115,7 +115,7 @@ def element_value(bits: cython.uint, element: cython.int) -> cython.float:
 @cython.cfunc
 @cython.inline
 def element_bits(number: cython.float, element: cython.int) -> cython.uint:
-    bits = single_bits(number)
+    bits: cython.uint = single_bits(number)  # Cython would infer 64 bits.
     if element < HALF:
         return SINGLE_NAN if number != number else bits
     if element == BRAIN:
