@@ -1,6 +1,6 @@
 """What a finished simulation hands back."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableSequence, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from simgpu.spec.gpu import Gpu
 
-Row = dict[str, int | float | str | tuple[int, ...] | list[float] | None]
+Row = dict[str, int | float | str | tuple[int, ...] | MutableSequence[float] | None]
 
 
 class Values(Protocol):

@@ -1,7 +1,9 @@
 """A run's counters as Polars tables."""
 
+from itertools import starmap
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from simgpu.kernel.compile import collector_paused
@@ -105,11 +107,17 @@ def table_of(name: str, rows: list[Row]) -> pl.DataFrame:
 
 def _timeline(units: list[Any]) -> pl.DataFrame:
     """It comes as a row for each unit, since one for each bucket would be slow."""
-    values: dict[str, list[Any]] = {name: [] for name in SCHEMAS["timeline"]}
-    for unit in units:
-        for name, value in unit.items():
-            values[name] += value if isinstance(value, list) else [value] * len(unit["served"])
-    return pl.DataFrame(values, schema=SCHEMAS["timeline"])
+    if not units:
+        return pl.DataFrame(schema=SCHEMAS["timeline"])
+    owners = np.repeat(np.arange(len(units)), [len(unit["served"]) for unit in units])
+
+    def column(name: str, dtype: pl.DataType) -> pl.Series:
+        values = [unit[name] for unit in units]
+        if np.isscalar(values[0]):
+            return pl.Series(name, values, dtype).gather(owners)
+        return pl.Series(name, np.concatenate(values), dtype)
+
+    return pl.DataFrame(starmap(column, SCHEMAS["timeline"].items()))
 
 
 def table_rows(record: Record, name: str) -> list[Row]:

@@ -33,6 +33,7 @@ class pointer(Generic[_T]):  # noqa: N801
 
 p_void: TypeAlias = Any
 pp_void: TypeAlias = pointer[Any]
+p_char: TypeAlias = Any
 p_uchar: TypeAlias = pointer[builtins.int]
 p_const_char: TypeAlias = pointer[builtins.int]
 p_ushort: TypeAlias = pointer[builtins.int]

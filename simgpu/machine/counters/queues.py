@@ -1,8 +1,11 @@
 """The bounded queues: over the whole run, and bucket by bucket."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, MutableSequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simgpu.machine.compiled import native
 from simgpu.machine.counters.stopped import Stopped, cycles
@@ -63,9 +66,10 @@ def timeline(run: Stopped) -> Iterator[Row]:
     meters = [meter for *_, meter in units]
     # Closing the buckets up to one time gives all the meters the same width.
     last = max(run.end, *(meter.last_served for meter in meters))
-    served, waited = np.diff([meter.marks(last) for meter in meters], prepend=0).swapaxes(0, 1)
+    marks = np.frombuffer(b"".join(meter.marks(last) for meter in meters), np.int64)
+    served, waited = np.diff(marks.reshape(len(meters), 2, -1), prepend=0).swapaxes(0, 1)
     width = 1 << meters[0].bucket_bits
-    starts = (cycles(width) * np.arange(served.shape[1]) + cycles(-run.origin)).tolist()
+    starts = _packed(cycles(width) * np.arange(served.shape[1]) + cycles(-run.origin))
     depths = np.minimum(waited / width, [[meter.capacity] for meter in meters])
     for (kind, number, _), counts, depth in zip(units, served, depths, strict=True):
         yield {
@@ -73,7 +77,12 @@ def timeline(run: Stopped) -> Iterator[Row]:
             "number": number,
             "start_cycle": starts,
             "cycles": cycles(width),
-            "served": counts.tolist(),
-            "throughput": (counts / cycles(width)).tolist(),
-            "queue_depth": depth.tolist(),
+            "served": _packed(counts),
+            "throughput": _packed(counts / cycles(width)),
+            "queue_depth": _packed(depth),
         }
+
+
+def _packed(values: NDArray[Any]) -> MutableSequence[float]:
+    """It compares as a list does, and needs no object for each value."""
+    return array(values.dtype.char, values.tobytes())

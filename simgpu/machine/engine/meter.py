@@ -65,12 +65,14 @@ class Meter:
             self.served_marks[bucket] = self.served_marks[2 * bucket + 1]
             self.waited_marks[bucket] = self.waited_marks[2 * bucket + 1]
 
-    def marks(self, end: Time) -> tuple[list[int], list[int]]:
-        """The running totals of `served` and `waited` at the end of each bucket, up to `end`."""
+    def marks(self, end: Time) -> bytes:
+        """The totals of `served`, and then of `waited`, as each bucket up to `end` closed."""
         self.mark_until(end)
-        served = [self.served_marks[bucket] for bucket in range(self.mark_count)]
-        waited = [self.waited_marks[bucket] for bucket in range(self.mark_count)]
-        return [*served, self.served], [*waited, self.waited]
+        self.served_marks[self.mark_count] = self.served
+        self.waited_marks[self.mark_count] = self.waited
+        size = (self.mark_count + 1) * cython.sizeof(Time)
+        served = cython.cast(cython.p_char, self.served_marks)[:size]
+        return served + cython.cast(cython.p_char, self.waited_marks)[:size]
 
 
 @cython.final

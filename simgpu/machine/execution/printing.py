@@ -73,7 +73,7 @@ class PrintCall:
         if kind == b"s":
             text = self.string_at(value, digits if digits >= 0 else LONGEST_FIELD)
             text = text if value else b"(null)"
-            string: cython.p_char = text  # type: ignore[name-defined]
+            string: cython.p_char = text
             length = snprintf(FIELD, LONGEST_FIELD, spec, wide, digits, string)
         elif kind in b"fFeEgGaA":
             length = snprintf(FIELD, LONGEST_FIELD, spec, wide, digits, as_float(value))

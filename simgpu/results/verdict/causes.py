@@ -54,8 +54,10 @@ def _pattern_short_of_limit(evidence: Evidence, limit: Limit) -> Cause | None:
 
 def _tail(evidence: Evidence, limit: Limit, case: Case | None) -> Cause | None:
     """Only a phase can show one: over a whole run, the stragglers' work is lost in the rest."""
+    if not evidence.is_part or limit.is_addressed:
+        return None
     late, used = evidence.warp_time["late_sms"], len(evidence.used_sms)
-    if not evidence.is_part or limit.is_addressed or late > STRAGGLERS * used:
+    if late > STRAGGLERS * used:
         return None
     if not late or 2 * evidence.warp_time["draining"] > evidence.cycles:
         return None  # Only writes are left.

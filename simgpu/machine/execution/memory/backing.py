@@ -243,8 +243,8 @@ class Backing:
                 self.read_initial(number, first, target)
                 break
         for line in range(start >> LINE_BITS, end):
-            if self.find(line).number:
-                current = self.bytes_of(line)
+            if shelved := self.find(line).number:
+                current = self.shelved(shelved)
                 low, high = (
                     max(line << LINE_BITS, start),
                     min((line + 1) << LINE_BITS, start + size),
