@@ -1,6 +1,7 @@
 """`simgpu.run`: one run in this process, or a sweep on workers."""
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -147,8 +148,10 @@ def _simulate_typical(
             measure = partial(measure_parts, run, **options.batch)
             return simulate_scenario(run, workload, on_progress, options.trace is not None, measure)
 
+    start = time.monotonic()
     record = simulate(scenario)
-    if spread := find_spread(scenario, record, options.placements, **options.batch):
+    seconds, least = time.monotonic() - start, options.placements
+    if spread := find_spread(scenario, workload, record, seconds, least, **options.batch):
         scenario = spread.typical
         if scenario.machine_seed != scenario.seed:
             record = simulate(scenario)

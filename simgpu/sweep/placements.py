@@ -7,6 +7,7 @@ from itertools import count, islice
 from statistics import median_low
 from typing import Any
 
+from simgpu.kernel.workload import Workload
 from simgpu.machine.compiled import native
 from simgpu.machine.counters.memory import FEW_LINES
 from simgpu.machine.gpu.network.placement import place
@@ -19,6 +20,7 @@ from simgpu.results.verdict.limits import ADDRESSED, busiest_unit
 from simgpu.spec.gpu import Gpu
 from simgpu.spec.scenario import Scenario
 from simgpu.sweep.batch import Run, run_all
+from simgpu.sweep.job import Job, run_job
 
 #: This many are simulated, the run's own among them, and fewer if a run has many requests.
 PLACEMENTS, FEW_PLACEMENTS, MANY_REQUESTS = 7, 3, 1_000_000
@@ -30,6 +32,8 @@ CROWDED = 1.2
 ALIKE = 1.02
 #: Of an estimate's, the effort for each other placement.
 OTHERS_EFFORT = 0.1
+#: Placements that take less than this in all are over before workers would pay for their start.
+START_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -88,16 +92,31 @@ def times_by_seed(runs: Mapping[int, Run]) -> dict[int, Any]:
 
 
 def find_spread(
-    scenario: Scenario, record: Record, at_least: int, **batch_options: Any
+    scenario: Scenario,
+    workload: Workload,
+    record: Record,
+    seconds: float,
+    at_least: int,
+    **batch_options: Any,
 ) -> Spread | None:
-    """None if no other placement was tried."""
+    """None if no other placement was tried. The host took `seconds` for the `record`."""
     if not (others := choose_others(scenario, record, at_least)):
         return None
     variants = others.scenarios(replace(scenario, observe={}, require=()))
-    runs = dict(zip(variants, run_all(list(variants.values()), **batch_options), strict=True))
+    tried = _run_others(list(variants.values()), workload, seconds, batch_options)
+    runs = dict(zip(variants, tried, strict=True))
     times = {scenario.seed: record.cycles / scenario.gpu.sm.clock_mhz} | times_by_seed(runs)
     seed = others.typical(scenario.seed, times)
     return Spread(replace(scenario, machine_seed=seed), min(times.values()), max(times.values()))
+
+
+def _run_others(
+    variants: Sequence[Scenario], workload: Workload, seconds: float, options: Mapping[str, Any]
+) -> list[Run]:
+    if seconds * len(variants) > START_SECONDS:
+        return run_all(variants, workloads=[workload] * len(variants), **options)
+    jobs = (Job(each, workload=workload) for each in variants)
+    return [Run(run_job(job, listen=lambda _: None).row, {}) for job in jobs]
 
 
 def _most_crowded(record: Record) -> list[int]:

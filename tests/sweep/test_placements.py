@@ -36,6 +36,13 @@ def test_a_rare_collision_of_two_counters_is_in_the_range_and_never_the_time():
     assert pinned["time_us"].item() == sweep["time_us"].max()
 
 
+def test_workers_find_the_same_range_as_a_short_run_does_by_itself(monkeypatch):
+    monkeypatch.setattr("simgpu.sweep.placements.START_SECONDS", float("inf"))
+    alone = simgpu.run(counters(), jobs=1).summary
+    monkeypatch.setattr("simgpu.sweep.placements.START_SECONDS", 0)
+    assert simgpu.run(counters(), jobs=1).summary.equals(alone)
+
+
 @pytest.mark.parametrize("code", ["red.add(a[0], 1)", "red.add(a[hash(gid) % 256], 1)"])
 def test_lines_that_always_land_alike_run_once(code):
     assert "time_us_low" not in simgpu.run(counters(code)).summary.columns
