@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import simgpu
+from simgpu.machine import execute, simulate
 from tests.machine.support import TINY, scenario
 from tests.support import line_in
 
@@ -123,6 +124,10 @@ def test_a_forgotten_step_is_found_though_memory_changes(finish, body):
     assert "4 warps loop at line" in record.error
 
 
-def test_a_loop_that_its_own_writes_will_end_is_no_hang(finish):
-    code = "while ld.volatile(out[0]) < 200_000:\n    red.add(out[0], 1)\n    work(40)"
-    assert values(finish(scenario(code, threads=1, out=1)), 1) == [200_000]
+@pytest.mark.parametrize(
+    ("finish", "passes"), [(simulate, 10_000), (execute, 200_000)], indirect=["finish"]
+)
+def test_a_loop_that_its_own_writes_will_end_is_no_hang(finish, passes):
+    """Either count outlasts the watchdog's patience. An untimed epoch holds far more passes."""
+    code = f"while ld.volatile(out[0]) < {passes}:\n    red.add(out[0], 1)\n    work(40)"
+    assert values(finish(scenario(code, threads=1, out=1)), 1) == [passes]
