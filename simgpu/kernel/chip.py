@@ -14,7 +14,7 @@ MAX_CLUSTER_BLOCKS = 16
 COMPILED_KEYS = (
     *("issue.costs", "instruction_cache.size_bytes"),
     *("name", "compute_capability", "l2.slices", "load_store.indivisible_bytes"),
-    *("sm.count", "sm.clock_mhz", "sm.max_warps", "sm.max_threads_per_block", "sm.registers"),
+    *("sm.count", "sm.max_warps", "sm.max_threads_per_block", "sm.registers"),
     *("sm.max_blocks", "shared_memory.size_bytes", "l1.size_bytes", "l1.unified_bytes"),
     "interconnect.sms_per_cluster",
 )

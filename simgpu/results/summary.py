@@ -44,7 +44,7 @@ def check_summary(scenario: Scenario, swept: Sequence[str] = ()) -> None:
 
 
 def summary_row(scenario: Scenario, record: Record) -> SummaryRow:
-    figures: dict[str, Any] = {"seed": scenario.seed, **summary_figures(record, record.gpu)}
+    figures: dict[str, Any] = {"seed": scenario.seed, **summary_figures(record)}
     if record.outcome != "ok":
         figures["time_us"] = None  # A kernel that never finished must not look fast.
     observed = observe(scenario, record.buffers, figures)

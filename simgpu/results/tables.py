@@ -13,7 +13,6 @@ from simgpu.machine.record import Record, Row
 from simgpu.machine.system.topology import KINDS
 from simgpu.results.buffers import buffer_rows
 from simgpu.results.verdict import judge, judge_phases
-from simgpu.spec.gpu import Gpu
 
 
 def columns(*groups: tuple[type[pl.DataType], str]) -> pl.Schema:
@@ -128,8 +127,8 @@ def table_rows(record: Record, name: str) -> list[Row]:
     return list(buffer_rows(record)) if name == "buffers" else record.counters[name]
 
 
-def summary_figures(record: Record, gpu: Gpu) -> dict[str, int | float]:
-    [row] = record.counters["totals"]
+def summary_figures(record: Record) -> dict[str, int | float]:
+    [row], gpu = record.counters["totals"], record.gpu
     totals = {name: value for name, value in row.items() if isinstance(value, int | float)}
     time_us = record.cycles / gpu.sm.clock_mhz
     served = max(1, totals["l2_requests"])

@@ -105,7 +105,7 @@ def find_spread(
     variants = others.scenarios(replace(scenario, observe={}, require=()))
     tried = _run_others(list(variants.values()), workload, seconds, batch_options)
     runs = dict(zip(variants, tried, strict=True))
-    times = {scenario.seed: record.cycles / scenario.gpu.sm.clock_mhz} | times_by_seed(runs)
+    times = {scenario.seed: record.cycles / record.gpu.sm.clock_mhz} | times_by_seed(runs)
     seed = others.typical(scenario.seed, times)
     return Spread(replace(scenario, machine_seed=seed), min(times.values()), max(times.values()))
 

@@ -250,6 +250,28 @@ def test_the_dispatcher_starts_one_block_at_a_time():
     assert result.summary["cycles"].item() == pytest.approx(100 * 50, abs=2)
 
 
+@pytest.mark.parametrize(("lingering", "retired_after"), [("bid == 0", 1), ("True", 4)])
+def test_blocks_start_together_and_are_retired_in_turn(lingering, retired_after):
+    def cycles(block_cycles):
+        changes = {"dispatch.block_cycles": block_cycles, "dispatch.hand_out_cycles": 1}
+        return run(scenario(f"if {lingering}: work(500)", blocks=4), changes).summary["cycles"][0]
+
+    assert cycles(100) - cycles(0) == pytest.approx(100 * retired_after, abs=20)
+
+
+@pytest.mark.parametrize(("changes", "line"), [({}, 0), (HALVES, 64)])
+@pytest.mark.parametrize(("word", "waits"), [(8, True), (32, False)])
+def test_a_store_waits_while_its_line_is_being_fetched(changes, line, word, waits):
+    def latency(is_on):
+        code = f"x = ld.cg(a[{line}])\nst(a[{line + word}], 1)\nst(b[0], x)"
+        settings = changes | {"l2.stores_wait_for_fills": is_on}
+        result = run(scenario(code, threads=1, a=128, b=1), settings)
+        return result.tables["instructions"]["latency_mean"][1]
+
+    assert (latency(True) - latency(False) >= DRAM - 10) == waits
+    assert waits or latency(True) == latency(False)
+
+
 def test_time_ends_when_the_last_write_is_performed():
     cycles = run(scenario("st(a[0], 1)", threads=1, a=1)).summary["cycles"].item()
     assert cycles == pytest.approx(ONE_WAY + LOOKUP, abs=2)

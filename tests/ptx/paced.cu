@@ -51,3 +51,23 @@ KERNEL copies_beside_arithmetic(float* y, int n) {
     return x;
   });
 }
+
+KERNEL uneven_sums(const int* x, const int* ends, int* sums) {
+  int sum = 0;
+#pragma unroll 1
+  for (int i = 0; i < ends[threadIdx.x]; i++) sum += x[i];
+  sums[threadIdx.x] = sum;
+  __syncthreads();
+}
+
+KERNEL timed_products(float* y, int n) {
+  unsigned long long start, end;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  float sums[4] = {};
+#pragma unroll 1
+  for (int i = 0; i < n; i++)
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
+                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(0));
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(end));
+  y[threadIdx.x] = end - start + sums[0];
+}

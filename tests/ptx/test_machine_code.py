@@ -118,3 +118,17 @@ def test_the_padding_before_a_copy_does_not_pass_for_an_unrolled_loop(paced):
     )
     more = long.summary["warp_instructions"].item() - short.summary["warp_instructions"].item()
     assert 10 * 60 < more < 10 * 80
+
+
+def test_lanes_that_leave_a_loop_of_plain_loads_wait_for_the_rest(paced):
+    x, ends = np.ones(320, np.int32), np.arange(32, dtype=np.int32) * 10
+    result = paced("uneven_sums", x=x, ends=ends, sums=np.zeros(32, np.int32))
+    assert result.buffer("sums").tolist() == ends.tolist()
+    assert result.tables["instructions"].filter(opcode="STG")["executed"].item() == 1
+
+
+def test_tensor_cores_slow_the_clock_but_not_the_timer(paced):
+    result = paced("timed_products", y=np.zeros(32, np.float32), n=2000)
+    time_us = result.summary["time_us"].item()
+    assert cycles(result) / time_us == pytest.approx(1800, rel=0.01)
+    assert result.buffer("y")[0] / 1000 == pytest.approx(time_us, rel=0.02)

@@ -197,7 +197,8 @@ class Opcode(Enum):
     FENCE = _control(cuda="__threadfence()")
     COMMIT_COPIES = _control(since=80)  # closes a group of the kind of `Groups` a
     AWAIT_COPIES = _control(since=80)  # until at most b such groups are left; c is PTX's `.read`
-    CLOCK = _control()  # waits for all that was issued before it to issue
+    # In cycles or, given a source, in nanoseconds. It waits for all before it to issue.
+    CLOCK = _control()
     WAIT = _control(cuda="wait_for", cost=FREE)  # until a has arrived
     # a dependent arithmetic instructions; the largest a among the lanes counts.
     WORK = _control(cuda="work")

@@ -19,7 +19,6 @@ from simgpu.spec.scenario import Extent, FileKernel
 _AXES = "xyz"
 #: Each mask is `(first << lane) - 1`, or the complement of that.
 _LANE_MASKS = {"lt": (1, 0), "le": (2, 0), "ge": (1, -1), "gt": (2, -1)}
-_NANOSECONDS_PER_MICROSECOND = 1000
 #: Idle performance counters, the driver's own words but the two of `grid.sync()`, a fourth axis,
 #: and the graph that no launch here is part of.
 _ZEROS = re.compile(r"%(pm[0-7](_64)?|envreg(?![12]$)\d+|n?(tid|ctaid)\.w|current_graph_exec)")
@@ -147,9 +146,6 @@ class SpecialRegisters:
         counter, _, half = name.partition("_")
         if counter not in ("%clock", "%clock64", "%globaltimer") or half not in ("", "lo", "hi"):
             return None
-        op = self.emitter.op
-        time: Operand = self.emitter.fresh(Opcode.CLOCK, order=Order.EVERYTHING)
-        if counter == "%globaltimer":
-            time = op(Opcode.MULTIPLY, time, _NANOSECONDS_PER_MICROSECOND)
-            time = op(Opcode.DIVIDE, time, round(self.gpu.sm.clock_mhz))
-        return op(Opcode.SHIFT_RIGHT, time, 32) if half == "hi" else time
+        in_nanoseconds = (1,) if counter == "%globaltimer" else ()
+        time = self.emitter.fresh(Opcode.CLOCK, *in_nanoseconds, order=Order.EVERYTHING)
+        return self.emitter.op(Opcode.SHIFT_RIGHT, time, 32) if half == "hi" else time

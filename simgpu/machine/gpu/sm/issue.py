@@ -11,7 +11,7 @@ from simgpu.spec.gpu import Gpu
 if not cython.compiled:
     from simgpu.machine.engine.arena import Arena, ring_size
     from simgpu.machine.engine.builtins import count_bits
-    from simgpu.machine.engine.constants import NEVER, NONE, to_ticks
+    from simgpu.machine.engine.constants import NEVER, NONE, TICKS_PER_CYCLE, to_ticks
     from simgpu.machine.engine.types import Count, Mask, Time
     from simgpu.machine.execution.actions import (
         CLOCK,
@@ -308,7 +308,8 @@ class Issuer:
     def read_clock(self, warp: ResidentWarp, step: cython.pointer[Step]) -> cython.void:
         warp.frontier = max(warp.frontier, warp.floor) + self.clock_read_time
         self.queue_for_scheduler(warp)
-        tell_clock(warp, step, warp.frontier)
+        unit = self.nanosecond if step.source_count else TICKS_PER_CYCLE
+        tell_clock(warp, step, warp.frontier // unit * TICKS_PER_CYCLE)
         warp.floor = warp.frontier
         self.finish_step(warp, step, True)
         warp.floor += self.scoreboard.alu_latency
