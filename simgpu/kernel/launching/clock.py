@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from simgpu.kernel.program import Instruction
+from simgpu.kernel.control_flow import Instructions, reachable
 from simgpu.kernel.workload import Launch
 from simgpu.spec.gpu import Gpu
 
@@ -14,8 +14,7 @@ _WIDEST_SLOWING_BITS = 32
 def at_working_clock(gpu: Gpu, launches: Iterable[Launch]) -> Gpu:
     """The chip as it runs these launches."""
     share = gpu.sm.tensor_clock_share
-    instructions = (each for launch in launches for each in launch.program.instructions)
-    if share == 1 or not any(map(_slows_clock, instructions)):
+    if share == 1 or not any(_slows_clock(each.program.instructions) for each in launches):
         return gpu
     parts = {"sm": gpu.sm.model_copy(update={"clock_mhz": gpu.sm.clock_mhz * share})}
     for name in _BEYOND_THE_SMS:
@@ -25,6 +24,11 @@ def at_working_clock(gpu: Gpu, launches: Iterable[Launch]) -> Gpu:
     return gpu.model_copy(update=parts)
 
 
-def _slows_clock(instruction: Instruction) -> bool:
-    """Products of f64 do not."""
-    return instruction.product is not None and instruction.product.d.bits <= _WIDEST_SLOWING_BITS
+def _slows_clock(code: Instructions) -> bool:
+    """Products of f64 do not, nor do those that the launch's arguments rule out."""
+    products = {
+        at
+        for at, each in enumerate(code)
+        if each.product and each.product.d.bits <= _WIDEST_SLOWING_BITS
+    }
+    return bool(products and products & reachable(code, 0))
