@@ -8,10 +8,10 @@ from typing import Any
 from simgpu.errors import ScenarioError
 from simgpu.estimate import Estimator, Measure, Part
 from simgpu.kernel import compile_workload
-from simgpu.kernel.launching import at_working_clock
 from simgpu.kernel.workload import Workload
 from simgpu.machine import simulate
 from simgpu.machine.record import Record
+from simgpu.machine.system.working_clock import at_working_clock
 from simgpu.results.hazards import HAZARDS
 from simgpu.results.summary import SummaryRow, blank_row, summary_row
 from simgpu.results.table_files import to_bytes

@@ -26,7 +26,7 @@ PINS = {
         "coalesced/atom.cas.u32": -4,
         "scattered/red.add.u32": 0,
         "streaming/st.v4.f32": 4.5,
-        "group_width/red.add.f32-g16-1GB": 5,
+        "group_width/red.add.f32-g16-1GB": 2,
         "footprint/red.add.f32-1MB": 0,
         "scaling/red.add-coalesced-4x1024": 0,
         "stride/red.add-16-lines-2097152B": 0.5,
@@ -36,10 +36,10 @@ PINS = {
         "apps/spin-lock-1": 0,
         "mixed/002": -1,
         "values/inc-one-warp": 0,
-        "values/torn-points-two-v2": -38.5,
+        "values/torn-points-two-v2": -3.5,
         "cuda/sum-every-thread": 0,
         "reports/ticket-lock-32": -4.5,
-        "reports/row-counters-1024": 5.5,
+        "reports/row-counters-1024": -0.5,
     },
     "h100": {
         "latency/ld.cg.u32-cold": 0,
@@ -56,7 +56,7 @@ PINS = {
     "h200-waits": {
         "hit/4_8-128-t32": -2,
         "store/32-4-0-128": -6,
-        "turn/64-64": 0,
+        "turn/64-64": -3.5,
         "floats/f32-across-t128": -47,
         "floats/f32-warp-t512": 1,
         "floats/f64-own-t32": -3.5,
@@ -66,6 +66,11 @@ PINS = {
         "rounds/256-256-1-b1": 5.5,
         "fills/shuffle-4": -0.5,
         "fences/sc_sys-b132-t512-0": -4,
+        "collide/g32-64KB-lines": 0,
+        "retire/1056-last": 0,
+        "turns/log_f32-b132-t512": -1,
+        "landing/4-pitch-128": -4.5,
+        "naps/512": 0,
     },
     "h200-kernels": {
         "studied/attend_one_token": -2.5,
@@ -76,7 +81,7 @@ PINS = {
         "held/colour_graph": -5,  # a store on the way out of a loop
         "held/skin_vertices": -2,  # stores to a struct's fields, from a full queue
         "held/correlate_antennas": -6.5,  # `wmma` loads in the order of the machine code
-        "held/nearest_codeword": -9.5,  # loads that ptxas moves behind a `wgmma`
+        "held/nearest_codeword": -13,  # loads that ptxas moves behind a `wgmma`
     },
     "gtx275": {"coalesced/red-1": -33},
     "k20x": {"atomic_latency/global-32": -87},

@@ -7,7 +7,6 @@ from simgpu.kernel.launching.admission import (
     block_needs,
     check_shape,
 )
-from simgpu.kernel.launching.clock import at_working_clock
 from simgpu.kernel.launching.occupancy import BlockNeeds, Occupancy, l1_bytes, occupancy
 from simgpu.kernel.launching.rules import Rules, rules_for
 
@@ -18,7 +17,6 @@ __all__ = [
     "Occupancy",
     "Rules",
     "admit",
-    "at_working_clock",
     "block_needs",
     "check_shape",
     "l1_bytes",

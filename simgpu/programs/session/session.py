@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 
 from simgpu.errors import ScenarioError
-from simgpu.kernel.launching import at_working_clock
 from simgpu.kernel.workload import Buffer, Workload
 from simgpu.machine.compiled import native
 from simgpu.machine.gpu.network.placement import lay_out
@@ -18,6 +17,7 @@ from simgpu.machine.sizes import LINE_BYTES
 from simgpu.machine.system.assembly import Machine
 from simgpu.machine.system.simulation import LARGE_GRID, Run
 from simgpu.machine.system.untimed import Execution, execute_launch
+from simgpu.machine.system.working_clock import at_working_clock
 from simgpu.programs.session.memory import Allocation, Box, Memory
 from simgpu.programs.session.modules import Call, Kernel
 from simgpu.programs.session.pointers import name_allocations
