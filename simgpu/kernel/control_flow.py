@@ -67,4 +67,8 @@ def written_in(code: Instructions, first: int, last: int) -> set[int]:
 
 def mask_of(operands: Iterable[Operand]) -> int:
     """A bit for each register among them."""
-    return sum({1 << each.index for each in operands if isinstance(each, Register)})
+    mask = 0
+    for operand in operands:
+        if isinstance(operand, Register):
+            mask |= 1 << operand.index
+    return mask

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from simgpu.expression.dtypes import DType
 from simgpu.kernel.builder import BRANCHES, LANE_BY_LANE, Code, registers_read
-from simgpu.kernel.program import Instruction, Opcode, Operand, Register
+from simgpu.kernel.control_flow import mask_of
+from simgpu.kernel.program import Instruction, Opcode, Register
 from simgpu.kernel.records import replace
 
 _FULL_WIDTH = (DType.I64, DType.U64, DType.F64)
@@ -60,14 +61,6 @@ def _is_idle(item: Instruction | int) -> bool:
     return not isinstance(item, int) and _is_copy(item) and item.targets == item.sources
 
 
-def _mask(operands: tuple[Operand, ...]) -> int:
-    mask = 0
-    for operand in operands:
-        if isinstance(operand, Register):
-            mask |= 1 << operand.index
-    return mask
-
-
 def _conflicts(code: Code) -> dict[int, int]:
     """For each register, those that are live where it is written."""
     conflicts: defaultdict[int, int] = defaultdict(int)
@@ -92,9 +85,9 @@ def _sweep_backwards(
         if item.opcode in BRANCHES:
             live |= live_at[item.destination]
             consulted.add(item.destination)
-        read = _mask(item.sources)
+        read = mask_of(item.sources)
         if item.targets:
-            written = _mask(item.targets)
+            written = mask_of(item.targets)
             clashing = live & ~read if _is_copy(item) else live
             if item.opcode not in LANE_BY_LANE:
                 clashing |= written if item.product else read | written  # D may replace C
